@@ -1,0 +1,114 @@
+package compare
+
+import (
+	"math"
+	"slices"
+
+	moremath "github.com/aclements/go-moremath/stats"
+	"github.com/montanaflynn/stats"
+)
+
+// looks are the numbers of rounds at which sampling may stop, each with its
+// part of the error allowance. The parts add up to 1, so a verdict holds
+// however many looks it took.
+var looks = []struct {
+	rounds int
+	part   float64
+}{
+	{4, .18}, {6, .18}, {9, .15}, {13, .12}, {19, .09}, {28, .07},
+	{42, .05}, {64, .04}, {96, .03}, {144, .03}, {216, .03}, {324, .03},
+}
+
+// NextLook returns the first look after the given number of rounds, or 0 when there is none.
+func NextLook(rounds int) int {
+	for _, l := range looks {
+		if l.rounds > rounds {
+			return l.rounds
+		}
+	}
+	return 0
+}
+
+// lookPart is the allowance of the look at or after rounds. A budget that ends
+// between two looks brings the later one forward.
+func lookPart(rounds int) float64 {
+	for _, l := range looks {
+		if l.rounds >= rounds {
+			return l.part
+		}
+	}
+	return looks[len(looks)-1].part
+}
+
+// estimate is the centre of some paired differences, and how sure it is.
+type estimate struct {
+	centre, stdErr float64
+	freedom        int
+	// units is the number of independent observations: layouts, or else rounds.
+	units    int
+	outliers int
+}
+
+// minUnits is the fewest observations that give an interval.
+const minUnits = 3
+
+// estimateOf takes one difference a pair. Pairs that share a link layout share
+// its luck, so they count as one observation.
+func estimateOf(pairs []pair, difference func(pair) float64) estimate {
+	all := make([]float64, len(pairs))
+	byLayout := map[int][]float64{}
+	var xs []float64
+	for i, p := range pairs {
+		all[i] = difference(p)
+		if p.layout == 0 {
+			xs = append(xs, all[i])
+		} else {
+			byLayout[p.layout] = append(byLayout[p.layout], all[i])
+		}
+	}
+	for _, within := range byLayout {
+		xs = append(xs, trimmed(within, (len(within)+1)/4).centre)
+	}
+	// Trimming starts late: among few layouts, a run of equal luck with its one
+	// exception trimmed away would look like certainty.
+	e := trimmed(xs, max(0, len(xs)-4)/5)
+	if far, err := stats.QuartileOutliers(all); err == nil && e.stdErr > 1e-9 && len(all) >= 8 {
+		e.outliers = len(far.Extreme)
+	}
+	return e
+}
+
+// trimmed is Yuen's estimate: the mean without the cut largest and smallest,
+// and its error from the winsorised variance. It sorts and overwrites xs.
+func trimmed(xs []float64, cut int) estimate {
+	slices.Sort(xs)
+	n := len(xs)
+	kept := n - 2*cut
+	e := estimate{centre: moremath.Mean(xs[cut : n-cut]), freedom: kept - 1, units: n}
+	if kept > 1 {
+		for i := range cut {
+			xs[i], xs[n-1-i] = xs[cut], xs[n-1-cut]
+		}
+		e.stdErr = math.Sqrt(moremath.Variance(xs) * float64(n-1) / float64(kept*(kept-1)))
+	}
+	return e
+}
+
+// margin is half the width of the two-sided interval that misses with probability alpha.
+func (e estimate) margin(alpha float64) float64 {
+	if e.units < minUnits {
+		return math.Inf(1)
+	}
+	if e.stdErr == 0 {
+		return 0
+	}
+	return e.stdErr * tQuantile(e.freedom, alpha)
+}
+
+func median(xs []float64) float64 {
+	m, err := stats.Median(xs)
+	if err != nil {
+		return 0
+	}
+	return m
+}

@@ -1,0 +1,57 @@
+package compare
+
+import (
+	"math"
+
+	moremath "github.com/aclements/go-moremath/stats"
+
+	"github.com/benchrun/benchrun/internal/record"
+)
+
+// floorOf is the smallest difference that counts. Below it lie the runtime's stray allocations.
+func floorOf(unit string) float64 {
+	switch unit {
+	case record.Allocs:
+		return 0.01
+	case record.Bytes:
+		return 1
+	}
+	return 0
+}
+
+// fromZero reports whether base allocates nothing but strays.
+func (r *Row) fromZero(pairs []pair) bool {
+	return record.IsMemory(r.Unit) && median(column(pairs, baseOf)) < floorOf(r.Unit)
+}
+
+// judgeSmallAllocation calls a difference below the floor the same, and reports whether it did.
+func (r *Row) judgeSmallAllocation(pairs []pair) bool {
+	if len(pairs) < minUnits {
+		return false
+	}
+	gap := math.Abs(median(column(pairs, gapOf)))
+	level := median(column(pairs, baseOf))
+	if gap*r.amortisation(pairs) >= floorOf(r.Unit) {
+		return false
+	}
+	r.Verdict = Same
+	if level >= floorOf(r.Unit) && gap <= r.Threshold*level {
+		ratios := column(pairs, func(p pair) float64 { return 1 + gapOf(p)/level })
+		low, high := moremath.Bounds(ratios)
+		r.Interval = &Interval{Ratio: median(ratios), Low: new(max(low, 1-r.Threshold)), High: new(min(high, 1+r.Threshold))}
+	}
+	return true
+}
+
+// amortisation is how far a difference would shrink in go test's one-second
+// run. A buffer allocated once costs the same whatever N is, and short samples
+// would overstate it; N varies between rounds, which tells the two kinds apart.
+func (r *Row) amortisation(pairs []pair) float64 {
+	spread := func(xs []float64) float64 { return moremath.StdDev(xs) / math.Abs(moremath.Mean(xs)) }
+	counts := column(pairs, func(p pair) float64 { return float64(p.n) })
+	totals := column(pairs, func(p pair) float64 { return gapOf(p) * float64(p.n) })
+	if r.nanos > 0 && spread(totals) < spread(counts)/4 {
+		return min(1, median(counts)*r.nanos/1e9)
+	}
+	return 1
+}

@@ -1,0 +1,69 @@
+package compare
+
+import (
+	"math"
+
+	"github.com/benchrun/benchrun/internal/record"
+)
+
+// Question is a comparison that more samples could decide.
+type Question struct {
+	Base, Head *record.Entry
+	Unit       string
+	// Method is the kind of sample that it needs, and Rounds how many it has.
+	Method record.Method
+	Rounds int
+}
+
+// Questions lists the table's undecided comparisons, neighbours in a ranking included.
+func (t *Table) Questions() []Question {
+	var open []Question
+	ask := func(base *record.Entry, r *Row) {
+		if r.open {
+			open = append(open, Question{Base: base, Head: r.Entry, Unit: r.Unit, Method: r.Method, Rounds: r.Samples})
+		}
+	}
+	for _, r := range t.Rows {
+		if r.Base != "" {
+			ask(t.Group.Entries[0], r)
+		}
+	}
+	for i, s := range t.Standings {
+		if s.Ahead != nil {
+			ask(t.Standings[i-1].Entry, s.Ahead)
+		}
+	}
+	return open
+}
+
+// Agreement is how a pair's turns compare with its shared-core rounds.
+type Agreement int
+
+// The degrees of agreement.
+const (
+	Agrees Agreement = iota
+	// Doubtful turns point elsewhere, but are too few to tell.
+	Doubtful
+	Disagrees
+)
+
+// CrossCheck holds a pair's shared-core time ratio against its turns. Turns are
+// noisy, so this sees only a gross error; a ratio far from 1 may be off by more
+// before it matters.
+func CrossCheck(base, head *record.Entry) Agreement {
+	logRatio := func(p pair) float64 { return math.Log(max(p.head, 1e-9) / max(p.base, 1e-9)) }
+	shared, solo := pairsOf(base, head, record.Shared, record.Time), pairsOf(base, head, record.Turns, record.Time)
+	if len(shared) == 0 || len(solo) == 0 {
+		return Agrees
+	}
+	expected := median(column(shared, logRatio))
+	tolerance := 0.1 + 0.1*math.Abs(expected)
+	offsets := column(solo, func(p pair) float64 { return logRatio(p) - expected })
+	if math.Abs(median(offsets)) < tolerance {
+		return Agrees
+	}
+	if e := trimmed(offsets, len(offsets)/6); math.Abs(e.centre)-e.margin(0.02) > tolerance/2 {
+		return Disagrees
+	}
+	return Doubtful
+}

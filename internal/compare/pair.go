@@ -1,0 +1,45 @@
+package compare
+
+import "github.com/benchrun/benchrun/internal/record"
+
+// pair is two sides' figures from one round.
+type pair struct {
+	base, head float64
+	layout, n  int
+}
+
+// pairsOf matches two sides' samples by round. Memory figures pair only at equal N.
+func pairsOf(base, head *record.Entry, m record.Method, unit string) []pair {
+	var pairs []pair
+	rest := base.Samples
+	for _, h := range head.Samples {
+		for len(rest) > 0 && rest[0].Round < h.Round {
+			rest = rest[1:]
+		}
+		if len(rest) == 0 {
+			break
+		}
+		b := rest[0]
+		if h.Method != m || b.Round != h.Round || record.IsMemory(unit) && b.N != h.N {
+			continue
+		}
+		bv, inBase := b.Value(unit)
+		hv, inHead := h.Value(unit)
+		if inBase && inHead {
+			pairs = append(pairs, pair{base: bv, head: hv, layout: h.Layout, n: h.N})
+		}
+	}
+	return pairs
+}
+
+func column(pairs []pair, of func(pair) float64) []float64 {
+	xs := make([]float64, len(pairs))
+	for i, p := range pairs {
+		xs[i] = of(p)
+	}
+	return xs
+}
+
+func baseOf(p pair) float64 { return p.base }
+func headOf(p pair) float64 { return p.head }
+func gapOf(p pair) float64  { return p.head - p.base }

@@ -1,0 +1,71 @@
+package compare
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/benchrun/benchrun/internal/record"
+)
+
+// Ranked reports whether the run's sides compete with each other, and not only with the baseline.
+func Ranked(run *record.Run) bool {
+	switch run.Kind {
+	case record.Ranking:
+		return true
+	case record.Compare, record.Gate:
+		return len(run.Revisions) > 2
+	}
+	return false
+}
+
+// rank orders the sides by time, and splits ties on their direct comparisons.
+func (j judge) rank(t *Table) {
+	base := j.group.Entries[0]
+	var order []Standing
+	if level, _ := j.level(base, record.Time); level != nil {
+		order = append(order, Standing{Entry: base, Time: *level})
+	}
+	for _, r := range t.Rows {
+		if r.Unit == record.Time && r.HeadValue != nil && r.Entry != base {
+			order = append(order, Standing{Entry: r.Entry, Time: *r.HeadValue})
+		}
+	}
+	if len(order) < 2 || j.group.Scope != "" {
+		return
+	}
+	slices.SortStableFunc(order, func(a, b Standing) int { return cmp.Compare(a.Time, b.Time) })
+	direct := func(ahead, behind int) *Row { return j.measured(order[ahead].Entry, order[behind].Entry, record.Time) }
+	// The order came through the baseline. Neighbours measured together know better.
+	for i := 1; i < len(order); i++ {
+		for k := i; k > 0 && direct(k-1, k).Verdict == Better; k-- {
+			order[k-1], order[k] = order[k], order[k-1]
+		}
+	}
+	order[0].Rank = 1
+	leader := 0
+	for i := 1; i < len(order); i++ {
+		s := &order[i]
+		s.Ahead = direct(i-1, i)
+		// A chain of ties must not join sides that are known to differ.
+		if s.Ahead.Verdict == Worse || leader < i-1 && direct(leader, i).Verdict == Worse {
+			leader = i
+		} else {
+			s.Undecided = s.Ahead.Verdict != Same
+		}
+		s.Rank = leader + 1
+	}
+	t.Standings = order
+
+	standings := map[*record.Entry]Standing{}
+	for _, s := range order {
+		standings[s.Entry] = s
+	}
+	for _, r := range t.Rows {
+		r.Rank, r.BaseRank = standings[r.Entry].Rank, standings[base].Rank
+		for _, s := range order {
+			if s.Undecided && r.Unit == record.Time && (s.Entry == r.Entry || s.Entry == base && s.Ahead.Base == r.Head) {
+				r.Notes = append(r.Notes, "the order of "+s.Ahead.Base+" and "+s.Ahead.Head+" is undecided")
+			}
+		}
+	}
+}

@@ -1,0 +1,234 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/benchrun/benchrun/internal/record"
+)
+
+// JudgeGroup judges one group of a run.
+func JudgeGroup(run *record.Run, g *record.Group) *Table {
+	j := judge{run: run, group: g}
+	j.units = slices.DeleteFunc(g.Units(), func(unit string) bool { return run.Policy.Excludes(g, unit) })
+	t := &Table{Group: g}
+	base := g.Entries[0]
+	if len(g.Entries) == 1 || run.Kind == record.Ranking && base.State != "" {
+		for _, e := range g.Entries {
+			t.Rows = append(t.Rows, j.alone(e)...)
+		}
+	} else {
+		for _, head := range g.Entries[1:] {
+			t.Rows = append(t.Rows, j.against(base, head)...)
+		}
+	}
+	if Ranked(run) {
+		j.rank(t)
+	}
+	for _, r := range t.Rows {
+		r.Notes = append(r.Notes, g.Notes...)
+		j.applyPolicy(r)
+	}
+	return t
+}
+
+// judge holds what all rows of one group share.
+type judge struct {
+	run   *record.Run
+	group *record.Group
+	units []string
+}
+
+func (j judge) newRow(head *record.Entry, unit string) *Row {
+	r := &Row{
+		Package: j.group.Package, Benchmark: j.group.Name, Unit: unit, Head: head.Side, Entry: head,
+		Method:    j.group.MethodFor(unit),
+		Threshold: j.run.Policy.ThresholdFor(j.group, unit),
+		Direction: j.run.Policy.DirectionOf(unit),
+	}
+	r.HeadValue, r.Samples = j.level(head, unit)
+	r.nanos = median(j.group.Values(head, record.Time))
+	for _, c := range head.Causes {
+		if c.Unit == unit {
+			r.Causes = append(r.Causes, c)
+		}
+	}
+	return r
+}
+
+// collectorBound is the share of collection above which CPU time on one core
+// no longer stands for the wall time that go test prints.
+const collectorBound = 0.1
+
+// level returns a side's typical figure and the number of samples behind it.
+func (j judge) level(e *record.Entry, unit string) (*float64, int) {
+	values := j.group.Values(e, unit)
+	if len(values) == 0 || e.State != "" {
+		return nil, 0
+	}
+	if solo := e.Values(record.Turns, unit); len(solo) > 0 && j.group.CollectorShare > collectorBound && !record.IsMemory(unit) {
+		return new(median(solo)), len(values)
+	}
+	return new(median(values)), len(values)
+}
+
+// alone gives the rows of a side that has nothing to be compared with.
+func (j judge) alone(e *record.Entry) []*Row {
+	var rows []*Row
+	for _, unit := range j.units {
+		if r := j.newRow(e, unit); r.HeadValue != nil {
+			rows = append(rows, r)
+		}
+	}
+	if rows != nil {
+		return rows
+	}
+	r := j.newRow(e, record.Time)
+	r.Output = e.Output
+	switch e.State {
+	case record.Failed:
+		r.Verdict, r.Blocks = Failed, Error
+	case record.Skipped:
+		r.Verdict = Skipped
+	default:
+		r.unsampled()
+	}
+	return []*Row{r}
+}
+
+func (r *Row) unsampled() {
+	r.Verdict, r.open = Unclear, true
+	r.Notes = append(r.Notes, "the run ended before this benchmark was sampled")
+}
+
+// against gives the rows of head against base.
+func (j judge) against(base, head *record.Entry) []*Row {
+	if base.State == record.Absent && head.State == record.Absent {
+		return nil
+	}
+	if base.State != "" || head.State != "" || j.group.Scope == record.Unaffected {
+		return []*Row{j.unmeasured(base, head)}
+	}
+	var rows []*Row
+	for _, unit := range j.units {
+		if r := j.measured(base, head, unit); r.BaseValue != nil || r.HeadValue != nil {
+			rows = append(rows, r)
+		}
+	}
+	if rows == nil && !j.run.Policy.Excludes(j.group, record.Time) {
+		rows = append(rows, j.measured(base, head, record.Time))
+	}
+	return rows
+}
+
+func (j judge) pairRow(base, head *record.Entry, unit string) *Row {
+	r := j.newRow(head, unit)
+	r.Base = base.Side
+	r.BaseValue, _ = j.level(base, unit)
+	return r
+}
+
+// unmeasured is the one row of a pair that has no figures to compare.
+func (j judge) unmeasured(base, head *record.Entry) *Row {
+	r := j.pairRow(base, head, record.Time)
+	r.Output = head.Output
+	note := ""
+	switch {
+	case head.State == record.Failed && base.State == record.Failed:
+		r.Verdict, note = Failed, "it fails at base too"
+	case head.State == record.Failed:
+		r.Verdict, r.Blocks = Failed, Error
+	case head.State == record.Absent:
+		r.Verdict = Removed
+	case head.State == record.Skipped:
+		r.Verdict = Skipped
+		if r.NewlySkipped = base.State == "" && j.run.Kind != record.Ranking; r.NewlySkipped {
+			note = "newly skipped: it runs at base"
+		}
+	case base.State == record.Failed:
+		r.Verdict, r.Output, note = Failed, base.Output, "it fails at base only"
+	case base.State == record.Absent:
+		r.Verdict = Added
+	case base.State == record.Skipped:
+		r.Verdict, r.Output, note = Skipped, base.Output, "skipped at base only"
+	default:
+		r.Verdict = Same
+	}
+	if note != "" {
+		r.Notes = append(r.Notes, note)
+	}
+	return r
+}
+
+// measured compares two sides that both run, in one unit.
+func (j judge) measured(base, head *record.Entry, unit string) *Row {
+	r := j.pairRow(base, head, unit)
+	alpha := allowance(j.run, unit, len(j.units))
+	sampled := func(e *record.Entry) bool {
+		return len(e.Values(r.Method, record.Time)) > 0 || r.Method == record.Saved
+	}
+	switch {
+	case r.BaseValue == nil && r.HeadValue != nil && sampled(base):
+		r.Verdict = Added
+		return r
+	case r.HeadValue == nil && r.BaseValue != nil && sampled(head):
+		r.Verdict = Removed
+		return r
+	case r.BaseValue == nil || r.HeadValue == nil:
+		r.Samples = 0
+		r.unsampled()
+		return r
+	case r.Method == record.Saved:
+		r.judgeUnpaired(j.group.Values(base, unit), j.group.Values(head, unit), alpha)
+	default:
+		j.judgePaired(r, base, head, alpha)
+	}
+	j.doubtFreeWork(r, base, head)
+	if scope := j.group.Scope; scope == record.Incomparable || scope == record.BenchmarkOnly {
+		r.Verdict = Edited
+		if scope == record.BenchmarkOnly {
+			r.loss, r.open = false, r.Samples < minUnits
+		}
+		if !r.loss {
+			r.Interval, r.Detectable = nil, 0
+		}
+	}
+	return r
+}
+
+func (j judge) judgePaired(r *Row, base, head *record.Entry, alpha float64) {
+	pairs := pairsOf(base, head, r.Method, r.Unit)
+	if record.IsMemory(r.Unit) && len(pairs) == 0 {
+		// The sides ran different N. That matters only if either allocates.
+		if max(*r.BaseValue, *r.HeadValue) < floorOf(r.Unit) {
+			r.Verdict = Same
+			return
+		}
+		r.Method = record.Counts
+		pairs = pairsOf(base, head, r.Method, r.Unit)
+	}
+	if len(pairs) == 0 {
+		r.Samples = 0
+		r.leaveOpen()
+		return
+	}
+	r.judgePairs(pairs, j.group, alpha)
+	if r.Interval != nil && !record.IsMemory(r.Unit) {
+		// Two medians can fall in different moods of the machine; the ratio cannot.
+		r.HeadValue = new(*r.BaseValue * r.Ratio)
+	}
+}
+
+// emptyLoop is more ns/op than a loop with no body takes, and less than a real call.
+const emptyLoop = 0.8
+
+// doubtFreeWork withdraws a gain that looks like a loop that the compiler removed.
+func (j judge) doubtFreeWork(r *Row, base, head *record.Entry) {
+	if record.IsMemory(r.Unit) || r.Verdict != Better && !r.open {
+		return
+	}
+	vanished := r.nanos > 0 && r.nanos < emptyLoop && median(j.group.Values(base, record.Time)) > 2*r.nanos
+	if vanished || head.IgnoresN && !base.IgnoresN {
+		r.Verdict, r.Suspect, r.open = Unclear, true, r.Samples < minUnits
+		r.Notes = append(r.Notes, "suspect: "+head.Side+" takes no longer than an empty loop, so its work was probably optimised away; keep the result alive, or use b.Loop")
+	}
+}

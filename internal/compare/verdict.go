@@ -1,0 +1,86 @@
+package compare
+
+import (
+	"math"
+
+	"github.com/benchrun/benchrun/internal/record"
+)
+
+const (
+	// rowAlpha is how often one row's interval may miss the truth.
+	rowAlpha = 0.05
+	// RunAlpha is how often a whole run on equal code may show any change.
+	RunAlpha = 0.01
+	// timePart is time's part of a comparison's allowance. Other units share the rest.
+	timePart = 0.8
+)
+
+// span is an interval of head/base. An open end is 0 or +Inf.
+type span struct{ low, high float64 }
+
+var unbounded = span{0, math.Inf(1)}
+
+// evidence is what the samples say about head/base.
+type evidence struct {
+	ratio float64
+	// row holds at the rate of one row, and run at that of the whole run.
+	row, run span
+}
+
+// decide sets the row's interval and verdict. The row's own interval settles
+// sameness and the size of a change. That there is a change at all must also
+// hold at the whole run's rate; where it does not, that wider interval is the
+// one shown, so the verdict can always be read off the figures.
+func (r *Row) decide(e evidence) {
+	t := r.Threshold
+	rose := e.ratio > 1+t && e.row.low > 1+t/3
+	fell := e.ratio < 1-t && e.row.high < 1-t/3
+	shown := e.row
+	switch {
+	case rose && e.run.low > 1:
+		r.moved(record.Higher)
+	case fell && e.run.high < 1:
+		r.moved(record.Lower)
+	case e.row.low >= 1-t && e.row.high <= 1+t:
+		r.Verdict = Same
+	default:
+		r.leaveOpen()
+		if rose || fell {
+			shown = e.run
+		}
+	}
+	r.Interval = &Interval{Ratio: e.ratio}
+	if !math.IsInf(shown.high, 0) {
+		r.Low, r.High = &shown.low, &shown.high
+	}
+	if reach := e.run.high/e.ratio - 1; !math.IsInf(reach, 0) && !math.IsNaN(reach) && !r.Verdict.Changed() {
+		r.Detectable = max(t, reach)
+	}
+}
+
+// moved gives the verdict for a proven move in the given direction.
+func (r *Row) moved(toward record.Direction) {
+	switch r.Direction {
+	case record.Neither:
+	case toward:
+		r.Verdict = Better
+	default:
+		r.Verdict, r.loss = Worse, true
+	}
+}
+
+func (r *Row) leaveOpen() {
+	if r.Direction != record.Neither {
+		r.Verdict, r.open = Unclear, true
+	}
+}
+
+// allowance is the chance of a false alarm that one row may take.
+func allowance(run *record.Run, unit string, units int) float64 {
+	alpha := RunAlpha / float64(max(1, run.Comparisons))
+	// Throughput is time turned over: the same alarm, not a second one.
+	if unit == record.Time || unit == record.Throughput {
+		return alpha * timePart
+	}
+	return alpha * (1 - timePart) / float64(max(1, units-1))
+}

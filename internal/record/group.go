@@ -1,0 +1,181 @@
+package record
+
+import (
+	"slices"
+	"strconv"
+)
+
+// Method is how a sample was taken.
+type Method string
+
+// The methods.
+const (
+	// Shared runs all sides at once on one core and charges each its CPU time.
+	Shared Method = "shared-core"
+	// Turns runs one side at a time, on all cores and the wall clock.
+	Turns Method = "turns"
+	// Counts is a short run with equal N on all sides, for memory units only.
+	Counts Method = "counts"
+	// Saved samples were read from go test output, and are not paired.
+	Saved Method = "saved"
+)
+
+// Scope says what a group's sides have in common, where that limits the verdict.
+type Scope string
+
+// The scopes. The zero value is an ordinary comparison.
+const (
+	// Unaffected sides are the same binary reading the same files. They are not sampled.
+	Unaffected Scope = "unaffected"
+	// Incomparable sides each ran their own version of an edited benchmark,
+	// because no one version runs on both.
+	Incomparable Scope = "incomparable"
+	// BenchmarkOnly sides differ in the benchmark and in nothing else.
+	BenchmarkOnly Scope = "benchmark-only"
+)
+
+// Group is one benchmark and the sides that were measured together for it.
+type Group struct {
+	// ID ties samples to their group. It is unique in a run, across shards too.
+	ID      int    `json:"id"`
+	Package string `json:"package"`
+	// Name has no Benchmark prefix, GOMAXPROCS suffix or ranked element.
+	// With a -cpu list it ends in a cpu= element.
+	Name  string `json:"name"`
+	Procs int    `json:"procs,omitempty"`
+	Scope Scope  `json:"scope,omitempty"`
+
+	Method Method `json:"method,omitempty"`
+	// Reason says why the sides took turns.
+	Reason string `json:"reason,omitempty"`
+	// TurnUnits are custom metrics that depend on the wall clock, and so come
+	// from turns even when Method is Shared.
+	TurnUnits []string `json:"turn_units,omitempty"`
+	// CollectorShare is the part of the CPU time spent collecting garbage.
+	// A shared core charges it in full where other cores would hide it.
+	CollectorShare float64 `json:"collector_share,omitempty"`
+
+	Notes []string `json:"notes,omitempty"`
+	// Entries has the baseline first. A lone entry has nothing to be compared with.
+	Entries []*Entry `json:"sides"`
+}
+
+// MethodFor returns the method whose samples stand for unit.
+func (g *Group) MethodFor(unit string) Method {
+	if slices.Contains(g.TurnUnits, unit) {
+		return Turns
+	}
+	return g.Method
+}
+
+// Units lists the units that any side reported, in the order that go test prints them.
+func (g *Group) Units() []string {
+	var units []string
+	for _, e := range g.Entries {
+		for _, s := range e.Samples {
+			for _, v := range s.Values {
+				if !slices.Contains(units, v.Unit) {
+					units = append(units, v.Unit)
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(units, func(a, b string) int { return unitOrder(a) - unitOrder(b) })
+	return units
+}
+
+// Values returns the figures that stand for one side in one unit, in the order taken.
+func (g *Group) Values(e *Entry, unit string) []float64 {
+	return e.Values(g.MethodFor(unit), unit)
+}
+
+// Note adds a remark unless the group already has it.
+func (g *Group) Note(text string) {
+	if !slices.Contains(g.Notes, text) {
+		g.Notes = append(g.Notes, text)
+	}
+}
+
+// PrintedName is the name as go test would print it, prefix and suffix included.
+func (g *Group) PrintedName() string {
+	if g.Procs > 1 {
+		return "Benchmark" + g.Name + "-" + strconv.Itoa(g.Procs)
+	}
+	return "Benchmark" + g.Name
+}
+
+// State says why a side has no figures. The zero value is a side that runs.
+type State string
+
+// The states.
+const (
+	Absent  State = "absent"
+	Skipped State = "skipped"
+	Failed  State = "failed"
+)
+
+// Entry is one side of a group: a variant, or a revision.
+type Entry struct {
+	// Side is the variant's name or the Revision's label. It is empty for a
+	// benchmark that a ranking only measures.
+	Side  string `json:"side"`
+	State State  `json:"state,omitempty"`
+	// Output is the end of what a failed or skipped benchmark printed.
+	Output string `json:"output,omitempty"`
+	// IgnoresN marks a benchmark whose time does not grow with b.N.
+	IgnoresN bool      `json:"ignores_n,omitempty"`
+	Profiles []Profile `json:"profiles,omitempty"`
+	// Causes explain the difference from the baseline; within a unit, largest first.
+	Causes  []Cause  `json:"causes,omitempty"`
+	Samples []Sample `json:"-"`
+}
+
+// Values returns the entry's figures in one unit from one method, in the order taken.
+func (e *Entry) Values(m Method, unit string) []float64 {
+	var values []float64
+	for _, s := range e.Samples {
+		if v, ok := s.Value(unit); ok && s.Method == m {
+			values = append(values, v)
+		}
+	}
+	return values
+}
+
+// ProfileKind is what a profile counts.
+type ProfileKind string
+
+// The kinds of profile.
+const (
+	CPU   ProfileKind = "cpu"
+	Heap  ProfileKind = "heap"
+	Block ProfileKind = "block"
+	Mutex ProfileKind = "mutex"
+)
+
+// Profile is a saved pprof file. Paths have slashes and are relative to the run folder.
+type Profile struct {
+	Kind ProfileKind `json:"kind"`
+	Path string      `json:"path"`
+	// Ops is the number of operations that the file's figures stand for. It is
+	// the same for all sides of a group, so that -diff_base compares like with like.
+	Ops int64 `json:"ops"`
+	// Flame is pprof's flame graph page: of the profile itself for the
+	// baseline, and of the difference from the baseline for other sides.
+	Flame string `json:"flame,omitempty"`
+}
+
+// Cause is a function of the user's that explains part of a difference.
+type Cause struct {
+	Function string `json:"function"`
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+	// Delta is head less base, per operation, in Unit.
+	Delta float64 `json:"delta"`
+	Unit  string  `json:"unit"`
+	// Profile is the kind of profile that showed it.
+	Profile ProfileKind `json:"profile"`
+	// Touched marks a function that the patch edited.
+	Touched bool `json:"touched,omitempty"`
+	// Source is the text of Line.
+	Source string `json:"source,omitempty"`
+}

@@ -1,0 +1,86 @@
+// Package record is the run folder: what was measured, and how. Reports and
+// the gate read nothing else, so a saved run can be judged again anywhere.
+package record
+
+import "time"
+
+// Format is the version of the run folder that this build writes.
+const Format = 1
+
+// Kind is the command that made a run.
+type Kind string
+
+// The kinds of run.
+const (
+	Ranking  Kind = "run"
+	Compare  Kind = "compare"
+	Gate     Kind = "gate"
+	Selftest Kind = "selftest"
+	Diff     Kind = "diff"
+	Bisect   Kind = "bisect"
+	History  Kind = "history"
+)
+
+// Run is run.json, with the samples attached to its entries.
+type Run struct {
+	Format  int       `json:"format"`
+	Kind    Kind      `json:"kind"`
+	Tool    string    `json:"benchrun"`
+	Started time.Time `json:"started"`
+	// Seconds is the wall time of each phase: build, discover, pilot, sample, profile and total.
+	Seconds map[string]float64 `json:"seconds,omitempty"`
+	// Complete is false for a run that was interrupted or killed.
+	Complete bool `json:"complete"`
+	// Command repeats the run; one word an element, unquoted.
+	Command []string `json:"command"`
+	Machine Machine  `json:"machine"`
+	Seed    uint64   `json:"seed"`
+	// Revisions lists the code that was built, base first. A ranking has one.
+	Revisions []Revision `json:"revisions"`
+	Policy    Policy     `json:"policy"`
+	// Comparisons is how many pairs of sides share the whole run's
+	// false-alarm allowance. A shard counts those of the other shards too.
+	Comparisons int    `json:"comparisons"`
+	Shard       *Shard `json:"shard,omitempty"`
+	// Notices belong at the top of a report: how base was chosen, a changed
+	// policy file, toolchain or dependency.
+	Notices []string `json:"notices,omitempty"`
+	// Errors are reasons, beyond any one benchmark, why something that should
+	// have been measured was not.
+	Errors []string `json:"errors,omitempty"`
+	// Culprit is the commit that bisect confirmed.
+	Culprit string   `json:"culprit,omitempty"`
+	Groups  []*Group `json:"benchmarks"`
+}
+
+// Machine describes where a run was measured. It holds no host or user name.
+type Machine struct {
+	OS    string `json:"os"`
+	Arch  string `json:"arch"`
+	CPU   string `json:"cpu,omitempty"`
+	Cores int    `json:"cores"`
+}
+
+// Revision is one version of the code.
+type Revision struct {
+	// Side is the label that entries and reports use.
+	Side    string    `json:"side"`
+	Commit  string    `json:"commit,omitempty"`
+	Subject string    `json:"subject,omitempty"`
+	Time    time.Time `json:"time,omitzero"`
+	// Dirty marks a working tree with uncommitted changes on top of Commit.
+	Dirty bool `json:"dirty,omitempty"`
+	// File is the base name of the patch applied to Commit, or of a saved output.
+	File      string `json:"file,omitempty"`
+	GoVersion string `json:"go,omitempty"`
+	// Env holds the few go env settings that change generated code.
+	Env map[string]string `json:"env,omitempty"`
+}
+
+// Shard says which part of a split run this is.
+type Shard struct {
+	Index int `json:"index"` // from 1
+	Count int `json:"count"`
+	// Plan is a digest of the benchmarks of all shards together.
+	Plan string `json:"plan"`
+}

@@ -1,0 +1,187 @@
+package record
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A side's samples are one file in the Go benchmark format. Each begins with a
+// line that other tools ignore:
+//
+//	# GROUP METHOD ROUND LAYOUT N [figures]
+//
+// The figures that stand for the side follow as an ordinary result line. Those
+// that only served as a check stay on the first line, out of benchstat's sight.
+// A finished file ends with endMark.
+const endMark = "# end"
+
+var unsafeInFileName = regexp.MustCompile(`[^a-z0-9_-]+`)
+
+// FileName turns any label into a file name that is safe on every system and
+// differs for different labels, even where case is ignored.
+func FileName(label string) string {
+	name := unsafeInFileName.ReplaceAllString(strings.ToLower(label), "_")
+	if name == label && len(name) <= 60 && name != "" && name[0] != '-' {
+		return name
+	}
+	sum := sha256.Sum256([]byte(label))
+	return fmt.Sprintf("%s.%x", strings.TrimLeft(name[:min(len(name), 60)], "-"), sum[:4])
+}
+
+// SamplesPath is where a side's samples are, relative to the run folder.
+func SamplesPath(side string) string {
+	if side == "" {
+		return samplesDir + "/all.unranked.txt"
+	}
+	return samplesDir + "/" + FileName(side) + ".txt"
+}
+
+// sampleFile renders one side's file, piece by piece.
+type sampleFile struct {
+	pending []byte
+	pkg     string
+}
+
+func newSampleFile(run *Run) *sampleFile {
+	s := &sampleFile{}
+	for _, kv := range [][2]string{{"goos", run.Machine.OS}, {"goarch", run.Machine.Arch}, {"cpu", run.Machine.CPU}} {
+		if kv[1] != "" {
+			s.pending = fmt.Appendf(s.pending, "%s: %s\n", kv[0], kv[1])
+		}
+	}
+	return s
+}
+
+func (s *sampleFile) add(g *Group, sample Sample) {
+	if g.Package != s.pkg {
+		s.pkg = g.Package
+		s.pending = fmt.Appendf(s.pending, "pkg: %s\n", g.Package)
+	}
+	s.pending = fmt.Appendf(s.pending, "# %d %s %d %d %d", g.ID, sample.Method, sample.Round, sample.Layout, sample.N)
+	var shown []byte
+	for _, v := range sample.Values {
+		to := &s.pending
+		if g.MethodFor(v.Unit) == sample.Method {
+			to = &shown
+		}
+		*to = strconv.AppendFloat(append(*to, ' '), v.Amount, 'f', -1, 64)
+		*to = append(append(*to, ' '), v.Unit...)
+	}
+	s.pending = append(s.pending, '\n')
+	if shown != nil {
+		s.pending = fmt.Appendf(s.pending, "%s %d%s\n", g.PrintedName(), sample.N, shown)
+	}
+}
+
+// Add gives e a sample and appends it to the side's file.
+func (f *Folder) Add(g *Group, e *Entry, sample Sample) error {
+	e.Samples = append(e.Samples, sample)
+	if time.Now().After(f.nextSave) {
+		if err := f.Save(); err != nil {
+			return err
+		}
+	}
+	file := f.files[e.Side]
+	if file == nil {
+		if err := os.MkdirAll(filepath.Join(f.Dir, samplesDir), 0o777); err != nil {
+			return writeError(err)
+		}
+		file = newSampleFile(f.Run)
+		f.files[e.Side] = file
+	}
+	file.add(g, sample)
+	out, err := os.OpenFile(filepath.Join(f.Dir, SamplesPath(e.Side)), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+	if err == nil {
+		_, err = out.Write(file.pending)
+		err = errors.Join(err, out.Close())
+	}
+	file.pending = file.pending[:0]
+	if err != nil {
+		return writeError(err)
+	}
+	return nil
+}
+
+// rewriteSamples puts the files in the groups' order and in step with their final methods.
+func (f *Folder) rewriteSamples() error {
+	clear(f.files)
+	for _, g := range f.Run.Groups {
+		for _, e := range g.Entries {
+			if f.files[e.Side] == nil {
+				f.files[e.Side] = newSampleFile(f.Run)
+			}
+			for _, sample := range e.Samples {
+				f.files[e.Side].add(g, sample)
+			}
+		}
+	}
+	if err := os.MkdirAll(filepath.Join(f.Dir, samplesDir), 0o777); err != nil {
+		return writeError(err)
+	}
+	for side, file := range f.files {
+		if err := replaceFile(filepath.Join(f.Dir, SamplesPath(side)), append(file.pending, endMark+"\n"...)); err != nil {
+			return err
+		}
+		file.pending = nil
+	}
+	return nil
+}
+
+// parseSamples attaches the samples in text to their entries, and reports
+// whether the file was finished. A last line with no newline was cut short.
+func parseSamples(text, side string, groups map[int]*Group) (whole bool, err error) {
+	var last *Sample
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		if !strings.HasSuffix(line, "\n") {
+			return false, nil
+		}
+		fields := strings.Fields(line)
+		whole = strings.TrimSpace(line) == endMark
+		switch {
+		case whole || len(fields) == 0:
+		case fields[0] == "#":
+			if last = attachSample(fields[1:], side, groups); last == nil {
+				return false, fmt.Errorf("line %d is not a sample of a benchmark in %s", number, runFile)
+			}
+		case strings.HasPrefix(line, "Benchmark"):
+			_, values, ok := ParseFigures(fields[1:])
+			if !ok || last == nil {
+				return false, fmt.Errorf("line %d is not a result", number)
+			}
+			last.Values, last = append(values, last.Values...), nil
+		}
+	}
+	return whole, nil
+}
+
+func attachSample(fields []string, side string, groups map[int]*Group) *Sample {
+	if len(fields) < 5 {
+		return nil
+	}
+	id, errID := strconv.Atoi(fields[0])
+	round, errRound := strconv.Atoi(fields[2])
+	layout, errLayout := strconv.Atoi(fields[3])
+	n, values, ok := ParseFigures(fields[4:])
+	methods := []Method{Shared, Turns, Counts, Saved}
+	method := slices.Index(methods, Method(fields[1]))
+	if errors.Join(errID, errRound, errLayout) != nil || !ok || method < 0 || groups[id] == nil {
+		return nil
+	}
+	for _, e := range groups[id].Entries {
+		if e.Side == side {
+			e.Samples = append(e.Samples, Sample{Method: methods[method], Round: round, Layout: layout, N: n, Values: values})
+			return &e.Samples[len(e.Samples)-1]
+		}
+	}
+	return nil
+}
