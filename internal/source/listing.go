@@ -1,0 +1,262 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+const submoduleMode = "160000"
+
+// A listing says which files a tree should hold and where each comes from.
+// Names have slashes and are relative to the tree's root.
+type listing struct {
+	files map[string]origin
+	dirs  map[string]bool
+	notes []string
+}
+
+// An origin is a file on disk, or a blob in a store.
+type origin struct {
+	version string // equal versions have equal content; "" if that cannot be known
+	file    string
+	store   *store
+}
+
+// A store is the repository or one submodule, as a source of blobs.
+type store struct {
+	gitDir string
+	prefix string // where its files go in the tree: "" or "sub/"
+	index  []byte // its entries, as input for git update-index
+}
+
+func newListing() *listing {
+	return &listing{files: map[string]origin{}, dirs: map[string]bool{".": true}}
+}
+
+// add lists a file unless its place is taken, so that nothing is ever written
+// through a symbolic link. It reports whether it did.
+func (l *listing) add(name string, from origin) bool {
+	if _, taken := l.files[name]; taken || l.dirs[name] || !filepath.IsLocal(name) {
+		return false
+	}
+	for dir := path.Dir(name); !l.dirs[dir]; dir = path.Dir(dir) {
+		if _, taken := l.files[dir]; taken {
+			return false
+		}
+	}
+	for dir := path.Dir(name); !l.dirs[dir]; dir = path.Dir(dir) {
+		l.dirs[dir] = true
+	}
+	l.files[name] = from
+	return true
+}
+
+// addFile lists root/name if it is a file or a symbolic link.
+func (l *listing) addFile(root, name string) (added bool, err error) {
+	file := filepath.Join(root, name)
+	s, err := stampOf(file)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return false, nil
+	}
+	if err != nil || s.Kind == otherKind {
+		return false, err
+	}
+	return l.add(name, origin{version: s.version(), file: file}), nil
+}
+
+// A blob is one entry of a git tree or index.
+type blob struct{ mode, id, name string }
+
+func (l *listing) addBlobs(s *store, blobs []blob) {
+	// Attributes decide line endings and filters, and so the bytes on disk.
+	var attributes strings.Builder
+	for _, b := range blobs {
+		if path.Base(b.name) == ".gitattributes" {
+			attributes.WriteString(b.name + b.id)
+		}
+	}
+	conversion := digest([]byte(attributes.String()))
+	for _, b := range blobs {
+		s.index = fmt.Appendf(s.index, "%s %s\t%s\x00", b.mode, b.id, b.name)
+		l.add(s.prefix+b.name, origin{version: fmt.Sprintf("%s %s %x", b.mode, b.id, conversion[:8]), store: s})
+	}
+}
+
+// git runs commands on the store with workTree in place of the user's own.
+func (s *store) git(workTree string) git {
+	return git{dir: workTree, env: []string{"GIT_DIR=" + s.gitDir, "GIT_WORK_TREE=" + workTree}}
+}
+
+// listCommit lists a commit of s, and the commits of its submodules.
+func (r *Repo) listCommit(ctx context.Context, l *listing, s *store, commit string) error {
+	records, err := s.git(r.Root).records(ctx, "ls-tree", "-r", "-z", "--full-tree", commit)
+	if err != nil {
+		return err
+	}
+	var blobs []blob
+	for _, record := range records {
+		about, name, _ := strings.Cut(record, "\t")
+		fields := strings.Fields(about) // mode, type, id
+		b := blob{fields[0], fields[2], name}
+		if b.mode != submoduleMode {
+			blobs = append(blobs, b)
+		} else if err := r.listSubmodule(ctx, l, s, commit, b); err != nil {
+			return err
+		}
+	}
+	l.addBlobs(s, blobs)
+	return nil
+}
+
+func (r *Repo) listSubmodule(ctx context.Context, l *listing, parent *store, parentCommit string, link blob) error {
+	name := parent.prefix + link.name
+	gitDir, err := r.submoduleGitDir(ctx, parent, parentCommit, link.name)
+	if err != nil {
+		return err
+	}
+	if gitDir == "" {
+		l.notes = append(l.notes, fmt.Sprintf(
+			"the submodule %s is empty on every side; `git submodule update --init --recursive` fetches it", name))
+		return nil
+	}
+	s := &store{gitDir: gitDir, prefix: name + "/"}
+	err = r.listCommit(ctx, l, s, link.id)
+	if refused(err) {
+		return fmt.Errorf("the submodule %s lacks commit %.12s: run `git --git-dir=%q fetch origin %s`",
+			name, link.id, gitDir, link.id)
+	}
+	return err
+}
+
+// submoduleGitDir finds the submodule that commit has at dir, or returns "" if
+// it was never fetched. It may have been moved or removed since that commit.
+func (r *Repo) submoduleGitDir(ctx context.Context, parent *store, commit, dir string) (string, error) {
+	if checkout := filepath.Join(r.Root, parent.prefix, dir); isRepository(checkout) {
+		return git{dir: checkout}.line(ctx, "rev-parse", "--absolute-git-dir")
+	}
+	settings, err := parent.git(r.Root).records(ctx, "config", "-z", "--blob", commit+":.gitmodules", "--list")
+	if err != nil && !refused(err) {
+		return "", err
+	}
+	for _, setting := range settings {
+		if key, ok := strings.CutSuffix(setting, ".path\n"+dir); ok {
+			name := strings.TrimPrefix(key, "submodule.")
+			if gitDir := filepath.Join(parent.gitDir, "modules", name); filepath.IsLocal(name) && exists(gitDir) {
+				return gitDir, nil
+			}
+		}
+	}
+	return "", nil
+}
+
+// A survey is the working tree by git's account, submodules included.
+type survey struct {
+	present []string          // tracked and untracked names, some perhaps deleted
+	sparse  map[*store][]blob // tracked, but left out by a sparse checkout
+	ignored []string          // files and whole folders
+}
+
+// survey adds the repository at prefix, which is "" or ends in a slash.
+func (r *Repo) survey(ctx context.Context, s *survey, clutter *clutter, prefix string) error {
+	g := git{dir: filepath.Join(r.Root, prefix)}
+	status, err := readStatus(ctx, g, "--ignore-submodules=all")
+	if err != nil {
+		return err
+	}
+	index, err := g.records(ctx, "ls-files", "-z", "-t", "--stage")
+	if err != nil {
+		return err
+	}
+	for _, name := range status.ignored {
+		s.ignored = append(s.ignored, prefix+name)
+	}
+	var nested []string
+	// Untracked names go first: one may be a link that replaced a tracked folder.
+	for _, name := range status.untracked {
+		if !clutter.holds(prefix + name) {
+			s.present = append(s.present, prefix+name)
+			nested = append(nested, prefix+name)
+		}
+	}
+	var sparse []blob
+	for _, record := range index {
+		about, name, _ := strings.Cut(record, "\t")
+		fields := strings.Fields(about) // tag, mode, id, stage
+		if fields[1] == submoduleMode {
+			nested = append(nested, prefix+name)
+			continue
+		}
+		s.present = append(s.present, prefix+name)
+		if fields[0] == "S" {
+			sparse = append(sparse, blob{fields[1], fields[2], name})
+		}
+	}
+	if len(sparse) > 0 {
+		gitDir, err := g.line(ctx, "rev-parse", "--absolute-git-dir")
+		if err != nil {
+			return err
+		}
+		s.sparse[&store{gitDir: gitDir, prefix: prefix}] = sparse
+	}
+	for _, name := range nested {
+		dir := filepath.Join(r.Root, name)
+		if info, err := os.Lstat(dir); err == nil && info.IsDir() && isRepository(dir) {
+			if err := r.survey(ctx, s, clutter, name+"/"); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// list lists a commit, or the working tree if commit is "", together with the
+// ignored files that every side gets.
+func (r *Repo) list(ctx context.Context, commit string) (*listing, error) {
+	l, clutter := newListing(), r.newClutter()
+	s := &survey{sparse: map[*store][]blob{}}
+	if err := r.survey(ctx, s, clutter, ""); err != nil {
+		return nil, err
+	}
+	var err error
+	if commit == "" {
+		err = r.listWorkingTree(l, s)
+	} else {
+		err = r.listCommit(ctx, l, &store{gitDir: r.gitDir}, commit)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return l, r.listIgnored(ctx, l, clutter, s.ignored)
+}
+
+func (r *Repo) listWorkingTree(l *listing, s *survey) error {
+	for _, name := range s.present {
+		if _, err := l.addFile(r.Root, name); err != nil {
+			return err
+		}
+	}
+	for store, blobs := range s.sparse {
+		l.addBlobs(store, blobs)
+	}
+	return nil
+}
+
+func isRepository(dir string) bool { return exists(filepath.Join(dir, ".git")) }
+
+func exists(file string) bool {
+	_, err := os.Stat(file)
+	return err == nil
+}
+
+// relativeTo returns file's slash path below root, if it is root or lies there.
+func relativeTo(root, file string) (name string, inside bool) {
+	rel, err := filepath.Rel(root, file)
+	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
+}

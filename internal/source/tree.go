@@ -1,0 +1,102 @@
+package source
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/benchrun/benchrun/internal/cache"
+)
+
+// A Spec names the code for one side of a comparison.
+type Spec struct {
+	Commit string // a revision, or "" for the working tree as it is
+	Patch  string // a patch file to apply on top, if any
+}
+
+// A Tree is a private copy of one side's code. Its holder may write to it: the
+// next checkout in its place undoes that.
+type Tree struct {
+	Root  string   // stands for Repo.Root
+	Dir   string   // stands for the folder that the Repo was opened in
+	Env   []string // to add to the go command's environment
+	Notes []string // what the user should know about the copy; sides often repeat them
+
+	repo  *Repo
+	slot  *cache.Slot
+	files manifest
+}
+
+// Checkout copies the code that s names into the cache. A role, such as "base",
+// keeps its path from run to run, so that only what differs is written and
+// compiled again. The caller must Close the tree.
+func (r *Repo) Checkout(ctx context.Context, role string, s Spec) (*Tree, error) {
+	var commit Commit
+	if s.Commit != "" {
+		var err error
+		if commit, err = r.Resolve(ctx, s.Commit); err != nil {
+			return nil, err
+		}
+	}
+	l, err := r.list(ctx, commit.Hash)
+	if err != nil {
+		return nil, err
+	}
+	return r.newTree(ctx, role, l, s.Patch)
+}
+
+// Copy makes another tree, with the content that t has now.
+func (t *Tree) Copy(ctx context.Context, role string) (*Tree, error) {
+	l := newListing()
+	l.notes = t.Notes
+	err := t.walk(func(name string) error {
+		_, err := l.addFile(t.Root, name)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return t.repo.newTree(ctx, role, l, "")
+}
+
+// Close gives the tree's folder back to the cache.
+func (t *Tree) Close() { t.slot.Release() }
+
+func (r *Repo) newTree(ctx context.Context, role string, l *listing, patch string) (*Tree, error) {
+	slot, err := r.cache.Lease("tree\x00" + r.Root + "\x00" + role)
+	if err != nil {
+		return nil, err
+	}
+	// The folder keeps its name, since some tests climb until they meet it.
+	root := filepath.Join(slot.Dir, "src", filepath.Base(r.Root))
+	t := &Tree{Root: root, Dir: filepath.Join(root, r.Prefix), Notes: l.notes, repo: r, slot: slot}
+	if err := t.fill(ctx, l, patch); err != nil {
+		t.Close()
+		return nil, err
+	}
+	return t, nil
+}
+
+func (t *Tree) fill(ctx context.Context, l *listing, patch string) error {
+	if err := t.sync(ctx, l); err != nil {
+		return fmt.Errorf("copying the source to the cache (BENCHRUN_CACHE moves it): %w", err)
+	}
+	if patch != "" {
+		if err := t.apply(ctx, patch); err != nil {
+			return fmt.Errorf("patch %s: %w", patch, err)
+		}
+	}
+	if err := t.relocate(); err != nil {
+		return err
+	}
+	// An old commit may lack the folder. It then has no packages there.
+	if err := os.MkdirAll(t.Dir, 0o755); err != nil {
+		return err
+	}
+	return t.files.save(t.manifestFile())
+}
+
+func (t *Tree) path(name string) string { return filepath.Join(t.Root, name) }
+
+func (t *Tree) manifestFile() string { return filepath.Join(t.slot.Dir, "manifest") }
