@@ -1,0 +1,238 @@
+package hotspot
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/benchrun/benchrun/internal/record"
+)
+
+const (
+	mostCauses = 5
+	// sigmas is how many standard errors a difference must span.
+	sigmas = 3.3
+	// leastPart is the smallest part of the whole difference that is worth naming.
+	leastPart = 0.05
+	// sampledDrift is how far a sampled cost moves by itself, as a part of the
+	// total, with the measured ns/op that it is scaled to.
+	sampledDrift = 0.015
+)
+
+// gauge is a column of a profile that can explain a unit.
+type gauge struct {
+	unit   string
+	kind   record.ProfileKind
+	column int
+	// floor is the difference per operation below which lie the runtime's strays.
+	floor float64
+}
+
+var gauges = []gauge{
+	{record.Time, record.CPU, amount, 0},
+	{record.Time, record.Block, amount, 1},
+	{record.Time, record.Mutex, amount, 1},
+	{record.Bytes, record.Heap, amount, 0.5},
+	{record.Allocs, record.Heap, count, 0.005},
+}
+
+// causes explains each unit in which head differs from base.
+func causes(base, head *subject) []record.Cause {
+	var all []record.Cause
+	for _, unit := range []string{record.Time, record.Bytes, record.Allocs} {
+		var found []record.Cause
+		for _, g := range gauges {
+			if g.unit == unit && slices.Contains(head.Changed, unit) && g.reads(base) && g.reads(head) {
+				found = append(found, g.causes(base, head)...)
+			}
+		}
+		slices.SortStableFunc(found, func(a, b record.Cause) int { return cmp.Compare(math.Abs(b.Delta), math.Abs(a.Delta)) })
+		all = append(all, found[:min(len(found), mostCauses)]...)
+	}
+	return all
+}
+
+// reads reports whether s has the gauge's profile. No allocation or waiting is
+// a finding, but no CPU samples is a failure to look.
+func (g gauge) reads(s *subject) bool {
+	t := s.traces[g.kind]
+	return t != nil && (g.kind != record.CPU || len(t.stacks) > 0)
+}
+
+// change is one function on both sides. A side that did not run it has an empty account.
+type change struct {
+	base, head *account
+	delta      float64
+}
+
+func (g gauge) causes(base, head *subject) []record.Cause {
+	before, after := base.ledger(g.kind, g.column), head.ledger(g.kind, g.column)
+	changes := match(before, after, head.Touched != nil)
+	whole := after.total - before.total
+	if g.unit == record.Allocs {
+		countPacked(changes, max(0, head.allocs-after.total)-max(0, base.allocs-before.total))
+	}
+	floor := max(g.floor, leastPart*math.Abs(whole))
+	if g.kind != record.Heap {
+		floor = max(floor, sampledDrift*max(before.total, after.total))
+	}
+	changes = slices.DeleteFunc(changes, func(c change) bool {
+		return math.Abs(c.delta) <= max(floor, sigmas*math.Sqrt(c.base.variance+c.head.variance))
+	})
+	var found []record.Cause
+	for _, c := range withoutBenchmark(changes, whole) {
+		cause := c.locate(base.tree, head.tree)
+		cause.Delta, cause.Unit, cause.Profile = c.delta, g.unit, g.kind
+		cause.Touched = head.Touched != nil && c.touched(head)
+		found = append(found, cause)
+	}
+	return found
+}
+
+// match pairs the functions of two ledgers, in a fixed order.
+func match(before, after *ledger, followRenames bool) []change {
+	var changes []change
+	gone := maps.Clone(before.accounts)
+	maps.DeleteFunc(gone, func(key string, _ *account) bool { return after.accounts[key] != nil })
+	var renamed map[*account]*account
+	if followRenames {
+		renamed = renames(before, after)
+	}
+	for _, key := range slices.Sorted(maps.Keys(after.accounts)) {
+		head := after.accounts[key]
+		base := cmp.Or(before.accounts[key], renamed[head], &account{})
+		delete(gone, base.key())
+		changes = append(changes, change{base, head, head.cost - base.cost})
+	}
+	for _, key := range slices.Sorted(maps.Keys(gone)) {
+		changes = append(changes, change{gone[key], &account{}, -gone[key].cost})
+	}
+	return changes
+}
+
+// renames maps functions that only head has to much the same ones that only base has.
+func renames(before, after *ledger) map[*account]*account {
+	const leastLikeness = 0.6
+	gone := before.missingFrom(after)
+	bodies := make([]map[string]bool, len(gone))
+	for i, a := range gone {
+		bodies[i] = before.tree.body(a.declaration)
+	}
+	renamed := map[*account]*account{}
+	for _, head := range after.missingFrom(before) {
+		body := after.tree.body(head.declaration)
+		best, most := -1, leastLikeness
+		for i := range gone {
+			if l := likeness(bodies[i], body); l > most {
+				best, most = i, l
+			}
+		}
+		if best >= 0 {
+			renamed[head], bodies[best] = gone[best], nil
+		}
+	}
+	return renamed
+}
+
+// missingFrom lists the dearest functions that the other side neither ran nor declares.
+func (l *ledger) missingFrom(other *ledger) []*account {
+	const most = 100
+	var missing []*account
+	for key, a := range l.accounts {
+		if other.accounts[key] == nil {
+			missing = append(missing, a)
+		}
+	}
+	slices.SortFunc(missing, func(a, b *account) int { return cmp.Or(cmp.Compare(b.cost, a.cost), cmp.Compare(a.key(), b.key())) })
+	return slices.DeleteFunc(missing[:min(len(missing), most)], func(a *account) bool {
+		_, declared := other.tree.find(a.declaration)
+		return declared
+	})
+}
+
+// countPacked adds the objects that the runtime packed into a block already
+// open, which allocs/op counts and a profile never sees. Their change, hidden,
+// goes to the functions whose tiny blocks changed the same way.
+func countPacked(changes []change, hidden float64) {
+	sign := math.Copysign(1, hidden)
+	moved := func(c change) float64 { return max(0, sign*(c.head.tiny-c.base.tiny)) }
+	blocks := 0.0
+	for _, c := range changes {
+		blocks += moved(c)
+	}
+	if blocks == 0 || math.Abs(hidden) > tinyBlock*blocks {
+		return
+	}
+	for i, c := range changes {
+		changes[i].delta += hidden * moved(c) / blocks
+	}
+}
+
+// withoutBenchmark leaves out the benchmark's own loop when the code that it
+// calls explains most of the difference. Samples slide between the two when
+// inlining changes.
+func withoutBenchmark(changes []change, whole float64) []change {
+	called := slices.DeleteFunc(slices.Clone(changes), func(c change) bool { return c.head.isBenchmark() || c.base.isBenchmark() })
+	explained := 0.0
+	for _, c := range called {
+		explained += c.delta
+	}
+	if whole != 0 && explained/whole >= 0.75 {
+		return called
+	}
+	return changes
+}
+
+// longestSource keeps a generated line from swamping a report.
+const longestSource = 200
+
+// locate names the line that moved most, in the direction of the change.
+// Lines are matched by their text, since edits shift their numbers. The line
+// is head's, unless only base spent anything on it.
+func (c change) locate(base, head *tree) record.Cause {
+	type site struct {
+		text        string
+		frame       *frame
+		cost, delta float64
+	}
+	var sites []*site
+	byText := map[string]*site{}
+	tally := func(a *account, t *tree, sign float64) {
+		for _, s := range sites {
+			s.cost = 0
+		}
+		for _, f := range slices.SortedFunc(maps.Keys(a.lines), func(a, b *frame) int { return cmp.Or(a.line-b.line, cmp.Compare(a.function, b.function)) }) {
+			text := t.source(f.file).text(f.line)
+			s := byText[text]
+			if s == nil {
+				s = &site{text: text}
+				byText[text], sites = s, append(sites, s)
+			}
+			s.delta += sign * a.lines[f]
+			if a.lines[f] >= s.cost {
+				s.frame, s.cost = f, a.lines[f]
+			}
+		}
+	}
+	tally(c.base, base, -1)
+	tally(c.head, head, +1)
+	s := slices.MaxFunc(sites, func(a, b *site) int { return cmp.Compare(a.delta*c.delta, b.delta*c.delta) })
+	if len(s.text) > longestSource {
+		s.text = strings.ToValidUTF8(s.text[:longestSource], "") + "…"
+	}
+	return record.Cause{Function: s.frame.function, File: s.frame.file, Line: s.frame.line, Source: s.text}
+}
+
+// touched reports whether the patch edited or removed the function.
+func (c change) touched(head *subject) bool {
+	d := c.head.declaration
+	if c.head.lines == nil {
+		var declared bool
+		if d, declared = head.tree.find(c.base.declaration); !declared {
+			return head.Touched(c.base.file, 1, math.MaxInt32) || head.tree.source(c.base.file).lines == nil
+		}
+	}
+	return head.Touched(d.file, d.first, d.last)
+}

@@ -1,0 +1,157 @@
+// Package hotspot says why two sides differ. It compares their profiles per
+// operation, names the user's own functions, and saves the profiles and their
+// flame graphs. It is the only importer of pprof.
+package hotspot
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"math"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/montanaflynn/stats"
+
+	"github.com/benchrun/benchrun/internal/record"
+)
+
+// Capture is the raw pprof file of one process.
+type Capture struct {
+	Kind record.ProfileKind
+	Path string
+	// N is the number of operations in it.
+	N int
+}
+
+// Side is what was captured for one entry of a group.
+type Side struct {
+	Entry    *record.Entry
+	Captures []Capture
+	// CPUNanos is the CPU ns/op of the timed samples. CPU profiles give only
+	// shares of it, because the kernel may deliver fewer signals than were
+	// asked for. At 0 the profiles' own total is used.
+	CPUNanos float64
+	// Root is the folder of the user's code as it was compiled: a checkout, a
+	// module or GOROOT/src.
+	Root string
+	// Touched reports whether the patch edited any of the given lines of a
+	// file, which is relative to Root. It is nil in a ranking.
+	Touched func(file string, first, last int) bool
+	// Changed lists the units whose row is worse or better.
+	Changed []string
+}
+
+// subject is a side with its captures read.
+type subject struct {
+	Side
+	tree   *tree
+	traces map[record.ProfileKind]*trace
+	// allocs is the measured allocs/op, or 0 where there is none.
+	allocs float64
+}
+
+var kinds = []record.ProfileKind{record.CPU, record.Heap, record.Block, record.Mutex}
+
+// Explain saves the sides' profiles and flame graphs in the run folder dir,
+// and sets the Profiles and Causes of their entries. The baseline comes first,
+// and may be alone.
+func Explain(dir string, g *record.Group, sides []Side) error {
+	subjects := make([]*subject, len(sides))
+	for i, side := range sides {
+		s, err := readSide(g, side)
+		if err != nil {
+			return err
+		}
+		subjects[i] = s
+	}
+	ops := commonOps(subjects)
+	for _, s := range subjects {
+		s.Entry.Profiles, s.Entry.Causes = nil, nil
+		if s != subjects[0] {
+			s.Entry.Causes = causes(subjects[0], s)
+		}
+		if err := s.save(dir, g, subjects[0], ops); err != nil {
+			return fmt.Errorf("cannot save the profiles of %s: %w; free some space, or pass -no-profile", g.Name, err)
+		}
+	}
+	return nil
+}
+
+func readSide(g *record.Group, side Side) (*subject, error) {
+	s := &subject{Side: side, tree: newTree(side.Root, g.Package), traces: map[record.ProfileKind]*trace{}}
+	if allocs, err := stats.Median(g.Values(side.Entry, record.Allocs)); err == nil {
+		s.allocs = allocs
+	}
+	for _, c := range side.Captures {
+		if s.traces[c.Kind] == nil {
+			s.traces[c.Kind] = &trace{kind: c.Kind}
+		}
+		if err := s.traces[c.Kind].add(c, s.tree); err != nil {
+			return nil, fmt.Errorf("cannot read the %s profile of %s: %w; pass -no-profile to do without", c.Kind, g.Name, err)
+		}
+	}
+	for _, t := range s.traces {
+		t.toPerOperation(side.CPUNanos)
+	}
+	return s, nil
+}
+
+// commonOps is a power of ten large enough that rounding to pprof's integers
+// loses no sample, and small enough that no total overflows them.
+func commonOps(subjects []*subject) int64 {
+	most, largest := 1.0, 1.0
+	for _, s := range subjects {
+		for _, t := range s.traces {
+			most, largest = max(most, float64(t.ops)), max(largest, t.total(amount))
+		}
+	}
+	return int64(math.Pow10(int(max(0, min(math.Ceil(math.Log10(most)), 17-math.Ceil(math.Log10(largest)))))))
+}
+
+func (s *subject) save(dir string, g *record.Group, base *subject, ops int64) error {
+	folder := fmt.Sprintf("%d-%s", g.ID, record.FileName(g.Name+" "+g.Package))
+	side := record.FileName(cmp.Or(s.Entry.Side, "all"))
+	for _, kind := range kinds {
+		t := s.traces[kind]
+		if t == nil {
+			continue
+		}
+		name := path.Join(folder, side+"."+string(kind))
+		saved := record.Profile{Kind: kind, Path: "profiles/" + name + ".pprof", Ops: ops}
+		var data bytes.Buffer
+		if err := t.export(ops).Write(&data); err != nil {
+			return err
+		}
+		if err := writeFile(dir, saved.Path, data.Bytes()); err != nil {
+			return err
+		}
+		f := flame{title: g.Name + " " + s.Entry.Side, head: t, column: amount, ops: ops}
+		if s != base && base.traces[kind] != nil {
+			f.title, f.base = f.title+" vs "+base.Entry.Side, base.traces[kind]
+		}
+		if kind == record.Heap && slices.Contains(s.Changed, record.Allocs) && !slices.Contains(s.Changed, record.Bytes) {
+			f.column = count
+		}
+		if page, err := f.render(); err != nil {
+			g.Note("no flame graph: " + err.Error())
+		} else if page != nil {
+			saved.Flame = "flames/" + name + ".html"
+			if err := writeFile(dir, saved.Flame, page); err != nil {
+				return err
+			}
+		}
+		s.Entry.Profiles = append(s.Entry.Profiles, saved)
+	}
+	return nil
+}
+
+func writeFile(dir, name string, data []byte) error {
+	file := filepath.Join(dir, filepath.FromSlash(name))
+	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(file, data, 0o666)
+}

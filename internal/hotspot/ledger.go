@@ -1,0 +1,158 @@
+package hotspot
+
+import (
+	"slices"
+	"strings"
+
+	moremath "github.com/aclements/go-moremath/stats"
+
+	"github.com/benchrun/benchrun/internal/record"
+)
+
+// account is what one of the user's functions costs per operation, counting
+// the runtime, library and dependency code that it calls.
+type account struct {
+	declaration
+	cost float64
+	// variance is that of cost, from sampling.
+	variance float64
+	// tiny is the part of cost that lies in tiny heap blocks.
+	tiny  float64
+	lines map[*frame]float64
+}
+
+// ledger is one column of one side's trace, by function.
+type ledger struct {
+	tree     *tree
+	accounts map[string]*account
+	owners   map[*frame]*account
+	// total includes the cost that has no owner.
+	total float64
+}
+
+func (l *ledger) accountOf(f *frame) *account {
+	if a := l.owners[f]; a != nil {
+		return a
+	}
+	d := l.tree.declarationOf(f)
+	if l.accounts[d.key()] == nil {
+		l.accounts[d.key()] = &account{declaration: d, lines: map[*frame]float64{}}
+	}
+	l.owners[f] = l.accounts[d.key()]
+	return l.owners[f]
+}
+
+func (s *stack) variance(column int) float64 {
+	if s.draws == 0 {
+		return 0
+	}
+	return s.values[column] * s.values[column] / s.draws
+}
+
+func (s *subject) ledger(kind record.ProfileKind, column int) *ledger {
+	t := s.traces[kind]
+	l := &ledger{tree: s.tree, accounts: map[string]*account{}, owners: map[*frame]*account{}, total: t.total(column)}
+	var collector, scheduler, wakers []stack
+	for _, st := range t.stacks {
+		if st.owner != nil {
+			a := l.accountOf(st.owner)
+			a.cost += st.values[column]
+			a.variance += st.variance(column)
+			a.lines[st.owner] += st.values[column]
+			if st.tiny {
+				a.tiny += st.values[column]
+			}
+		}
+		switch {
+		case kind != record.CPU:
+		case st.owner != nil && st.calls(switchesGoroutine):
+			wakers = append(wakers, st)
+		case st.owner == nil && st.calls(collects):
+			collector = append(collector, st)
+		case st.owner == nil && st.calls(schedules):
+			scheduler = append(scheduler, st)
+		}
+	}
+	if kind == record.CPU {
+		l.weighNoise(t)
+		l.spread(scheduler, wakers)
+		if heap := s.traces[record.Heap]; heap != nil {
+			l.spread(collector, heap.stacks)
+		}
+	}
+	return l
+}
+
+// The runtime's functions, by prefix, that give a stack its meaning.
+var (
+	collects          = []string{"gcBgMarkWorker", "bgsweep", "bgscavenge", "_GC", "gcDrain", "gcMark", "gcStart"}
+	schedules         = []string{"schedule", "park_m", "goexit0", "gosched"}
+	switchesGoroutine = []string{"chansend", "chanrecv", "selectgo", "semacquire", "semrelease", "newproc", "gopark", "goready", "Gosched"}
+)
+
+func (s *stack) calls(prefixes []string) bool {
+	return slices.ContainsFunc(s.frames, func(f *frame) bool {
+		name, ok := strings.CutPrefix(f.function, "runtime.")
+		return ok && slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(name, p) })
+	})
+}
+
+// weighNoise corrects the variances of a CPU ledger. The total is known, so a
+// function that has nearly all of it is nearly certain; and link layouts can
+// disagree by more than sampling explains.
+func (l *ledger) weighNoise(t *trace) {
+	totals := make([]float64, t.captures)
+	parts := map[*account][]float64{}
+	draws := 0.0
+	for _, s := range t.stacks {
+		totals[s.capture] += s.values[amount]
+		draws += s.draws
+		if a := l.owners[s.owner]; a != nil {
+			if parts[a] == nil {
+				parts[a] = make([]float64, t.captures)
+			}
+			parts[a][s.capture] += s.values[amount]
+		}
+	}
+	for a, costs := range parts {
+		// One more sample either way keeps a handful from looking certain.
+		share := (a.cost/l.total*draws + 1) / (draws + 2)
+		a.variance = l.total * l.total * share * (1 - share) / draws
+		if t.captures > 1 && !slices.Contains(totals, 0) {
+			for i := range costs {
+				costs[i] *= l.total / totals[i]
+			}
+			a.variance = max(a.variance, (a.variance+moremath.Variance(costs)/float64(t.captures))/2)
+		}
+	}
+}
+
+// spread charges the runtime's background work to the owners of the stacks
+// that brought it about, in proportion to their amounts.
+func (l *ledger) spread(background, origins []stack) {
+	var cost, variance, whole float64
+	for _, s := range background {
+		cost += s.values[amount]
+		variance += s.variance(amount)
+	}
+	for _, s := range origins {
+		whole += s.values[amount]
+	}
+	if cost == 0 || whole == 0 {
+		return
+	}
+	shares := map[*account]float64{}
+	for _, s := range origins {
+		if s.owner != nil {
+			a := l.accountOf(s.owner)
+			share := s.values[amount] / whole
+			shares[a] += share
+			a.lines[s.owner] += cost * share
+			a.variance += s.variance(amount) * (cost / whole) * (cost / whole)
+		}
+	}
+	for a, share := range shares {
+		a.cost += cost * share
+		a.variance += variance * share * share
+	}
+}

@@ -1,0 +1,115 @@
+package hotspot
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// sourceFile is one of the user's files. It is empty if it cannot be read.
+type sourceFile struct {
+	lines []string
+	// functions are in the order of the file.
+	functions []declaration
+}
+
+// declaration is a function with the closures in it. Their compiled names
+// change with numbering, inlining and type arguments; its name does not.
+type declaration struct {
+	name, file  string
+	first, last int
+}
+
+// key is the same on both sides, even if the function moved to another file.
+func (d declaration) key() string { return path.Dir(d.file) + " " + d.name }
+
+// isBenchmark reports whether d is the benchmark itself rather than code that it calls.
+func (d declaration) isBenchmark() bool {
+	return strings.HasSuffix(d.file, "_test.go") && strings.HasPrefix(d.name, "Benchmark")
+}
+
+func (t *tree) source(file string) *sourceFile {
+	if f := t.files[file]; f != nil {
+		return f
+	}
+	f := &sourceFile{}
+	t.files[file] = f
+	data, err := os.ReadFile(filepath.Join(t.root, filepath.FromSlash(file)))
+	if err != nil {
+		return f
+	}
+	f.lines = strings.Split(string(data), "\n")
+	positions := token.NewFileSet()
+	// Assembly and templates do not parse, and still have their lines.
+	syntax, _ := parser.ParseFile(positions, file, data, parser.SkipObjectResolution)
+	for _, decl := range syntax.Decls {
+		if fn, ok := decl.(*ast.FuncDecl); ok {
+			name := fn.Name.Name
+			if fn.Recv.NumFields() > 0 {
+				name = strings.TrimPrefix(types.ExprString(fn.Recv.List[0].Type), "*") + "." + name
+			}
+			f.functions = append(f.functions, declaration{name, file, positions.Position(fn.Pos()).Line, positions.Position(fn.End()).Line})
+		}
+	}
+	return f
+}
+
+// text returns a line without its indentation, or "".
+func (f *sourceFile) text(line int) string {
+	if line < 1 || line > len(f.lines) {
+		return ""
+	}
+	return strings.TrimSpace(f.lines[line-1])
+}
+
+// declarationOf returns the function around f, or else one made of f alone.
+func (t *tree) declarationOf(f *frame) declaration {
+	functions := t.source(f.file).functions
+	i, _ := slices.BinarySearchFunc(functions, f.line, func(d declaration, line int) int { return d.last - line })
+	if i < len(functions) && functions[i].first <= f.line {
+		return functions[i]
+	}
+	return declaration{f.function, f.file, f.line, f.line}
+}
+
+// find looks in the same file for another side's function.
+func (t *tree) find(d declaration) (declaration, bool) {
+	for _, own := range t.source(d.file).functions {
+		if own.name == d.name {
+			return own, true
+		}
+	}
+	return declaration{}, false
+}
+
+// body is the set of a function's lines that say something, less its name.
+func (t *tree) body(d declaration) map[string]bool {
+	lines := map[string]bool{}
+	for line := d.first; line <= d.last; line++ {
+		text := t.source(d.file).text(line)
+		if line == d.first {
+			_, text, _ = strings.Cut(text, d.name[strings.LastIndexByte(d.name, '.')+1:])
+		}
+		if len(text) > 2 {
+			lines[text] = true
+		}
+	}
+	return lines
+}
+
+// likeness is the share of lines that two bodies have in common.
+func likeness(a, b map[string]bool) float64 {
+	common := 0
+	for line := range a {
+		if b[line] {
+			common++
+		}
+	}
+	return 2 * float64(common) / float64(max(1, len(a)+len(b)))
+}
