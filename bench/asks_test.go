@@ -1,0 +1,215 @@
+package bench
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/benchrun/benchrun/impls/asks"
+)
+
+func BenchmarkAsks(b *testing.B) { run(b, askRows()) }
+
+func askRows() (rows []row[asks.Constructor]) {
+	add := func(name string, w func(askMix) workload[asks.Constructor], mix askMix, sizes []int, short ...int) {
+		for _, mix.n = range sizes {
+			rows = append(rows, row[asks.Constructor]{
+				fmt.Sprintf(name, mix.n), slices.Contains(short, mix.n), asks.Variants, w(mix),
+			})
+		}
+	}
+	prebuilt, bulk := []int{10, 1000, 100_000}, []int{100, 2000}
+	usual := askMix{priorities: 4, perSecond: 8}
+	add("op=walk/n=%d", walkAsks, usual, prebuilt, 10, 1000)
+	add("op=walk-live/live=10/n=%d", walkAsks, askMix{priorities: 4, perSecond: 8, live: 10}, []int{100_000}, 100_000)
+	add("op=allocate/n=%d", allocateAsks, usual, prebuilt, 1000)
+	add("op=top/n=%d", topAsks, usual, prebuilt)
+	add("op=replace/n=%d", replaceAsks, usual, prebuilt, 1000)
+	add("op=replace-unordered/n=%d", replaceAsks, askMix{priorities: 4, unordered: true}, []int{1000, 100_000})
+	add("op=churn/n=%d", churnAsks, usual, prebuilt, 1000)
+	add("op=ties/n=%d", churnAsks, askMix{priorities: 1, perSecond: 1 << 62}, prebuilt, 1000)
+	add("op=load/n=%d", loadAsks, usual, bulk, 2000)
+	add("op=drain/n=%d", drainAsks, usual, bulk, 2000)
+	return rows
+}
+
+// An askMix describes a queue and the asks that arrive in it.
+type askMix struct {
+	n          int
+	live       int // if set, all but this many are allocated
+	priorities int32
+	perSecond  int64 // asks that share a creation time
+	unordered  bool  // creation times are random
+}
+
+// created is the creation time of the nth ask to arrive.
+func (m askMix) created(nth int64) int64 {
+	if m.unordered {
+		return int64(uint64(nth) * uint64(nth) * 0x9e3779b97f4a7c15 >> 24)
+	}
+	return nth / m.perSecond
+}
+
+func (m askMix) asks(rng *rand.Rand) []*asks.Ask {
+	all := make([]*asks.Ask, m.n)
+	for i := range all {
+		all[i] = &asks.Ask{
+			Key: "ask-" + strconv.Itoa(i), Tag: int32(i), Size: 1, Wanted: 1,
+			Priority: rng.Int32N(m.priorities), Created: m.created(int64(i)),
+		}
+	}
+	if m.live > 0 {
+		for _, i := range rng.Perm(m.n)[m.live:] {
+			all[i].Wanted, all[i].Allocated = 0, 1
+		}
+	}
+	return all
+}
+
+// An askBench is a prebuilt queue.
+type askBench struct {
+	*asks.Queue
+	tb       testing.TB
+	mix      askMix
+	all      []*asks.Ask
+	arrivals int64
+	found    *asks.Ask
+	stop     func(*asks.Ask) bool
+}
+
+func (m askMix) build(tb testing.TB, design asks.Constructor, all []*asks.Ask) *askBench {
+	q, err := asks.Restore(design, all)
+	must(tb, err)
+	b := &askBench{Queue: q, tb: tb, mix: m, all: all, arrivals: int64(m.n)}
+	b.stop = func(a *asks.Ask) bool {
+		b.found = a
+		return false
+	}
+	return b
+}
+
+// allocateFirst is what a scheduling cycle does to the queue.
+func (b *askBench) allocateFirst() (first *asks.Ask, digest int) {
+	b.Walk(b.stop)
+	must(b.tb, b.Allocate(b.found))
+	return b.found, int(b.found.Tag) + int(b.TopPriority())
+}
+
+// replace removes an ask and adds it again as a new arrival.
+func (b *askBench) replace(a *asks.Ask) {
+	b.Remove(a.Key)
+	a.Created, a.Wanted, a.Allocated = b.mix.created(b.arrivals), 1, 0
+	b.arrivals++
+	must(b.tb, b.Add(a))
+}
+
+// walkAsks visits every pending ask.
+func walkAsks(m askMix) workload[asks.Constructor] {
+	return func(tb testing.TB, design asks.Constructor, rng *rand.Rand) func() int {
+		q := m.build(tb, design, m.asks(rng))
+		var digest int
+		visit := func(a *asks.Ask) bool {
+			digest += int(a.Tag)
+			return true
+		}
+		return func() int {
+			q.Walk(visit)
+			return digest
+		}
+	}
+}
+
+// allocateAsks allocates a random ask and deallocates it.
+func allocateAsks(m askMix) workload[asks.Constructor] {
+	return func(tb testing.TB, design asks.Constructor, rng *rand.Rand) func() int {
+		q, picks := m.build(tb, design, m.asks(rng)), newScript(rng, m.n)
+		return func() int {
+			a := q.all[picks.next()]
+			must(tb, q.Allocate(a))
+			must(tb, q.Deallocate(a))
+			return int(a.Tag)
+		}
+	}
+}
+
+// topAsks allocates an ask of the top priority, reads the new top and undoes it.
+func topAsks(m askMix) workload[asks.Constructor] {
+	return func(tb testing.TB, design asks.Constructor, rng *rand.Rand) func() int {
+		q := m.build(tb, design, m.asks(rng))
+		first := q.all[slices.IndexFunc(q.all, func(a *asks.Ask) bool { return a.Priority == q.TopPriority() })]
+		return func() int {
+			must(tb, q.Allocate(first))
+			top := q.TopPriority()
+			must(tb, q.Deallocate(first))
+			return int(top)
+		}
+	}
+}
+
+// replaceAsks removes a random ask and adds a new one.
+func replaceAsks(m askMix) workload[asks.Constructor] {
+	return func(tb testing.TB, design asks.Constructor, rng *rand.Rand) func() int {
+		q, picks := m.build(tb, design, m.asks(rng)), newScript(rng, m.n)
+		return func() int {
+			a := q.all[picks.next()]
+			q.replace(a)
+			return int(a.Tag) + int(a.Created)
+		}
+	}
+}
+
+// churnAsks keeps the front half of the queue allocated: a random allocated
+// ask ends, a new one arrives, and the first pending one is allocated.
+func churnAsks(m askMix) workload[asks.Constructor] {
+	return func(tb testing.TB, design asks.Constructor, rng *rand.Rand) func() int {
+		all := m.asks(rng)
+		var running []*asks.Ask
+		for priority := m.priorities - 1; len(running) < m.n/2; priority-- {
+			for _, a := range all {
+				if a.Priority == priority && len(running) < m.n/2 {
+					a.Wanted, a.Allocated = 0, 1
+					running = append(running, a)
+				}
+			}
+		}
+		q, picks := m.build(tb, design, all), newScript(rng, len(running))
+		return func() (digest int) {
+			slot := &running[picks.next()]
+			q.replace(*slot)
+			*slot, digest = q.allocateFirst()
+			return digest
+		}
+	}
+}
+
+// loadAsks empties the queue and adds n asks one by one.
+func loadAsks(m askMix) workload[asks.Constructor] {
+	return func(tb testing.TB, design asks.Constructor, rng *rand.Rand) func() int {
+		q := m.build(tb, design, m.asks(rng))
+		return func() int {
+			q.Remove("")
+			for _, a := range q.all {
+				must(tb, q.Add(a))
+			}
+			return int(q.TopPriority())
+		}
+	}
+}
+
+// drainAsks allocates all n asks from the front, then gives them back in one call.
+func drainAsks(m askMix) workload[asks.Constructor] {
+	return func(tb testing.TB, design asks.Constructor, rng *rand.Rand) func() int {
+		q, drained := m.build(tb, design, m.asks(rng)), make([]*asks.Ask, m.n)
+		return func() (digest int) {
+			for i := range drained {
+				var seen int
+				drained[i], seen = q.allocateFirst()
+				digest += i * seen
+			}
+			must(tb, q.Deallocate(drained...))
+			return digest
+		}
+	}
+}

@@ -1,0 +1,34 @@
+package bench
+
+import (
+	"slices"
+	"testing"
+)
+
+// checkRows runs the representative rows, which between them use every kind of
+// state, and expects all variants to see the same things.
+func checkRows[F any](t *testing.T, rows []row[F]) {
+	for _, r := range rows {
+		if !r.short {
+			continue
+		}
+		var want []int
+		for _, v := range r.variants {
+			operation := r.workload(t, v.New, seeded(t))
+			got := []int{operation(), operation(), operation()}
+			if want == nil {
+				want = got
+			}
+			if !slices.Equal(got, want) {
+				t.Errorf("%s: %s saw %v, but %s saw %v", r.name, v.Name, got, r.variants[0].Name, want)
+			}
+		}
+	}
+}
+
+func TestVariantsGetTheSameWork(t *testing.T) {
+	t.Run("Asks", func(t *testing.T) { checkRows(t, askRows()) })
+	t.Run("Resources", func(t *testing.T) { checkRows(t, resourceRows()) })
+	t.Run("Nodes", func(t *testing.T) { checkRows(t, nodeRows()) })
+	t.Run("Headroom", func(t *testing.T) { checkRows(t, headroomRows()) })
+}

@@ -1,0 +1,71 @@
+// Package asks is the family of ask queues: one application's requests, which
+// the scheduler walks by priority, then creation time, then arrival.
+package asks
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/benchrun/benchrun/impls"
+)
+
+// NoPriority is the top priority of a queue with nothing pending.
+const NoPriority = math.MinInt32
+
+// An Ask is one request. Its caller owns it, and changes it only through the
+// Queue for as long as it is in one.
+type Ask struct {
+	Key       string
+	Created   int64
+	Size      int64 // of one copy; it feeds the queue's totals
+	Priority  int32
+	Wanted    int32 // copies still to place: the ask is pending while this is positive
+	Allocated int32 // copies placed
+	Tag       int32 // the caller's own
+
+	arrival     uint64
+	queue       *Queue
+	group, slot int32 // the Order's own
+}
+
+// compare is the walk's order. No two asks of one queue are equal.
+func compare(a, b *Ask) int {
+	switch {
+	case a.Priority != b.Priority:
+		return cmp.Compare(b.Priority, a.Priority)
+	case a.Created != b.Created:
+		return cmp.Compare(a.Created, b.Created)
+	}
+	return cmp.Compare(a.arrival, b.arrival)
+}
+
+// An Order is one design for keeping a Queue's asks in order. The queue checks
+// each change and applies it to the ask before it tells the order.
+type Order interface {
+	// Load replaces the contents by a copy of sorted, which may hold asks
+	// that are not pending.
+	Load(sorted []*Ask)
+	// Insert adds a pending ask, the latest to arrive.
+	Insert(*Ask)
+	// Delete drops an ask, pending or not.
+	Delete(*Ask)
+	// Exhaust notes that an ask has stopped being pending.
+	Exhaust(*Ask)
+	// Revive notes that asks have become pending again.
+	Revive([]*Ask)
+	// Walk visits the pending asks in order until visit returns false.
+	Walk(visit func(*Ask) bool)
+	// Top returns the highest pending priority, or NoPriority.
+	Top() int32
+}
+
+// A Constructor makes an empty order. It may read the queue's map of asks.
+type Constructor func(byKey map[string]*Ask) Order
+
+// Variants are the designs, baseline first.
+var Variants = impls.List[Constructor]{
+	{Name: "resort", New: newResort},
+	{Name: "btree", New: newBTree},
+	{Name: "sort-on-add", New: newSortOnAdd},
+	{Name: "sort-on-insert", New: newSortOnInsert},
+}
