@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// clutter recognises the untracked things that are nobody's source: caches,
-// run folders, and the files that this process's output is redirected to.
+// clutter recognises the untracked things that are nobody's source: caches, run
+// folders, other worktrees, and the files that this process's output goes to.
 type clutter struct {
 	root    string
 	outputs []os.FileInfo
@@ -53,9 +53,9 @@ func (c *clutter) holds(name string) bool {
 func (c *clutter) holdsFolder(name string) bool {
 	answer, known := c.folders[name]
 	if !known {
-		base := path.Base(name)
+		base, dir := path.Base(name), filepath.Join(c.root, name)
 		answer = base == "node_modules" || base == ".benchrun" ||
-			c.holdsFolder(path.Dir(name)) || isRunFolder(filepath.Join(c.root, name))
+			c.holdsFolder(path.Dir(name)) || isRunFolder(dir) || isLinkedWorktree(dir)
 		c.folders[name] = answer
 	}
 	return answer
@@ -63,6 +63,12 @@ func (c *clutter) holdsFolder(name string) bool {
 
 func isRunFolder(dir string) bool {
 	return exists(filepath.Join(dir, "run.json")) && exists(filepath.Join(dir, "samples"))
+}
+
+// isLinkedWorktree reports whether dir/.git reads "gitdir: .../worktrees/NAME".
+func isLinkedWorktree(dir string) bool {
+	pointer, err := os.ReadFile(filepath.Join(dir, ".git"))
+	return err == nil && path.Base(path.Dir(string(pointer))) == "worktrees"
 }
 
 // resolved follows the symbolic links in file, if it exists.

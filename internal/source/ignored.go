@@ -21,7 +21,7 @@ const (
 	leastFileCost    = 32 << 10
 )
 
-var sourceExtensions = []string{".go", ".s", ".S", ".c", ".h", ".cc", ".cpp", ".hpp", ".m", ".syso", ".a", ".pgo"}
+var buildExtensions = []string{".sum", ".s", ".S", ".c", ".h", ".cc", ".cpp", ".hpp", ".m", ".syso", ".a", ".pgo"}
 
 // An ignoredSet is an ignored file, or an ignored folder taken as a whole:
 // half of a folder would be a smaller input, with no error to show for it.
@@ -85,7 +85,7 @@ func (r *Repo) walkIgnored(clutter *clutter, top string, limit int64) ignoredSet
 			if info, err := entry.Info(); err == nil && !entry.IsDir() {
 				set.files = append(set.files, name)
 				set.cost += max(info.Size(), leastFileCost)
-				set.needed = set.needed || neededToBuild(name)
+				set.needed = set.needed || neededToBuild(name, name == top)
 			}
 		} else if entry != nil && entry.IsDir() {
 			return fs.SkipDir
@@ -98,7 +98,9 @@ func (r *Repo) walkIgnored(clutter *clutter, top string, limit int64) ignoredSet
 	return set
 }
 
-func neededToBuild(name string) bool {
+// neededToBuild counts other languages' files only if ignored one by one, since
+// a folder of them is usually another build system's output.
+func neededToBuild(name string, alone bool) bool {
 	for dir := range strings.SplitSeq(path.Dir(name), "/") {
 		if dir == "testdata" || dir == "vendor" {
 			return true
@@ -107,7 +109,7 @@ func neededToBuild(name string) bool {
 			return false // the go command does not look here
 		}
 	}
-	return isModuleFile(name) || strings.HasSuffix(name, ".sum") || slices.Contains(sourceExtensions, path.Ext(name))
+	return isModuleFile(name) || path.Ext(name) == ".go" || (alone && slices.Contains(buildExtensions, path.Ext(name)))
 }
 
 var embedPattern = regexp.MustCompile("\"[^\"]+\"|`[^`]+`|\\S+")
