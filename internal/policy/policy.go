@@ -1,0 +1,139 @@
+// Package policy reads the policy file, which says what the gate lets through.
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/benchrun/benchrun/internal/record"
+)
+
+// FileName is the name of the policy file.
+const FileName = ".benchrun.toml"
+
+// maxSize leaves room for over a thousand entries.
+const maxSize = 256 << 10
+
+// Parse reads a policy file. An error lists its faults as name:line: message.
+func Parse(name string, data []byte) (record.Policy, error) {
+	if len(data) > maxSize {
+		return record.Policy{}, fmt.Errorf("%s is larger than %d KiB: let one pattern cover several benchmarks", name, maxSize>>10)
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	if err != nil {
+		return record.Policy{}, fmt.Errorf("%s: %w", name, err)
+	}
+	var values map[string]any
+	if err := toml.Unmarshal(text, &values); err != nil {
+		return record.Policy{}, syntaxError(name, err)
+	}
+	doc := &document{name: name, text: text}
+	p := readPolicy(table{doc: doc, title: "the top of the file", values: values})
+	if err := doc.err(); err != nil {
+		return record.Policy{}, err
+	}
+	return p, nil
+}
+
+func syntaxError(name string, err error) error {
+	if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := decode.Position()
+		name = fmt.Sprintf("%s:%d", name, line)
+	}
+	return fmt.Errorf(`%s: %w (write text in straight quotes, as in "5%%", and patterns in single ones, as in '^Parse\b')`, name, err)
+}
+
+func readPolicy(top table) record.Policy {
+	top.allow("threshold", "strict", "better", "rule", "exclude", "accept")
+	p := record.Policy{Threshold: percent(top, "threshold"), Better: directions(top)}
+	p.Strict, _ = get[bool](top, "strict", "true or false, without quotes")
+	for _, t := range top.list("rule") {
+		t.require("threshold", `such as "10%"`)
+		p.Rules = append(p.Rules, record.Rule{Selector: selector(t, "threshold"), Threshold: percent(t, "threshold")})
+	}
+	for _, t := range top.list("exclude") {
+		text(t, "reason") // only for the file's readers
+		p.Exclude = append(p.Exclude, selector(t, "reason"))
+	}
+	for _, t := range top.list("accept") {
+		t.require("reason", "which the report shows beside the regression")
+		p.Accept = append(p.Accept, record.Acceptance{
+			Selector: selector(t, "reason", "up_to"), Reason: text(t, "reason"), UpTo: percent(t, "up_to"),
+		})
+	}
+	return p
+}
+
+// selector reads the keys that pick rows, from a table that may also have the others.
+func selector(t table, others ...string) record.Selector {
+	keys := []string{"benchmark", "package", "unit"}
+	if t.allow(slices.Concat(keys, others)...) && !slices.ContainsFunc(keys, t.has) {
+		t.fault("", "%s would cover every row: give it a benchmark, package or unit", t.title)
+	}
+	return record.Selector{Benchmark: pattern(t, "benchmark"), Package: pattern(t, "package"), Unit: text(t, "unit")}
+}
+
+func directions(top table) map[string]record.Direction {
+	values, ok := get[map[string]any](top, "better", "a table headed [better]")
+	if !ok {
+		return nil
+	}
+	t := table{doc: top.doc, place: place{table: "better"}, values: values}
+	better := map[string]record.Direction{}
+	for _, unit := range slices.Sorted(maps.Keys(values)) {
+		word, _ := values[unit].(string)
+		direction := record.Direction(strings.ToLower(strings.TrimSpace(word)))
+		if !slices.Contains([]record.Direction{record.Lower, record.Higher, record.Neither}, direction) {
+			t.fault(unit, `%q under [better] must be "lower", "higher" or "neither"`, unit)
+		}
+		better[unit] = direction
+	}
+	return better
+}
+
+// text reads a string that must not be blank, or "" if the key is absent.
+func text(t table, key string) string {
+	s, ok := get[string](t, key, "text in quotes")
+	if s = strings.TrimSpace(s); ok && s == "" {
+		t.fault(key, "%s is empty", key)
+	}
+	return s
+}
+
+func pattern(t table, key string) *regexp.Regexp {
+	expr := text(t, key)
+	if expr == "" {
+		return nil
+	}
+	re, err := regexp.Compile(expr)
+	if err != nil {
+		t.fault(key, "%s must be a regular expression, with .* for any text: %v", key, err)
+	}
+	return re
+}
+
+var percentage = regexp.MustCompile(`^\+?(\d*\.?\d+)\pZ*%$`)
+
+// percent reads "5%" as 0.05. A bare number is refused: 0.5 could be 0.5% or 50%.
+func percent(t table, key string) float64 {
+	if !t.has(key) {
+		return 0
+	}
+	s, _ := t.values[key].(string)
+	if m := percentage.FindStringSubmatch(strings.TrimSpace(s)); m != nil {
+		if value, err := strconv.ParseFloat(m[1], 64); err == nil && value/100 > 0 {
+			return value / 100
+		}
+	}
+	t.fault(key, `%s must be a percentage above zero, in quotes, such as "5%%" or "2.5%%", and not %#v`, key, t.values[key])
+	return 0
+}
