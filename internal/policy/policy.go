@@ -2,6 +2,7 @@
 package policy
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -32,6 +33,7 @@ func Parse(name string, data []byte) (record.Policy, error) {
 	if err != nil {
 		return record.Policy{}, fmt.Errorf("%s: %w", name, err)
 	}
+	text = bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" ")) // as pasted from a web page
 	var values map[string]any
 	if err := toml.Unmarshal(text, &values); err != nil {
 		return record.Policy{}, syntaxError(name, err)
@@ -121,7 +123,7 @@ func pattern(t table, key string) *regexp.Regexp {
 	return re
 }
 
-var percentage = regexp.MustCompile(`^\+?(\d*\.?\d+)\pZ*%$`)
+var percentage = regexp.MustCompile(`^\+?(\d*\.?\d+) *%$`)
 
 // percent reads "5%" as 0.05. A bare number is refused: 0.5 could be 0.5% or 50%.
 func percent(t table, key string) float64 {

@@ -36,7 +36,7 @@ func TestParseTheExampleHoweverSaved(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, saved := range map[string]string{
-		"clean": text, "CRLF": crlf, "BOM": "\ufeff" + text, "UTF-16": wide,
+		"clean": text, "CRLF": crlf, "BOM": "\ufeff" + text, "UTF-16": wide, "pasted": strings.ReplaceAll(text, " ", "\u00a0"),
 		"spaced percent": strings.ReplaceAll(text, `%"`, ` %"`), "Latin-1 comment": "# caf\xe9\n" + text,
 	} {
 		p, err := Parse(FileName, []byte(saved))

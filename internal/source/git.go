@@ -71,7 +71,7 @@ func (g git) run(ctx context.Context, args ...string) (string, error) {
 		return "", &gitError{fmt.Sprintf("git %s: %s", args[0], bytes.TrimSpace(exit.Stderr))}
 	}
 	if err != nil {
-		return "", fmt.Errorf("cannot run git: %w", err)
+		return "", fmt.Errorf("git %s: %w", args[0], err)
 	}
 	return string(out), nil
 }

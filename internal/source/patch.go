@@ -23,6 +23,7 @@ var (
 	firstFolders    = regexp.MustCompile(`(?m)^(?:diff --git "?([^/\n]*)/.* |--- "?([^/\n]*)/.*\n\+\+\+ )"?([^/\n]*)/`)
 	gitHeader       = regexp.MustCompile(`(?m)^diff --git `)
 	convertedHeader = regexp.MustCompile(`(?m)^(?:diff|@@) .*\r$`)
+	colour          = regexp.MustCompile(`\x1b\[[\d;]*m`)
 	// unappliable matches the changes that git apply would pass over in silence.
 	unappliable = regexp.MustCompile(`(?m)^(?:[-+]Subproject commit [0-9a-f]{40}.*|Only in .+: .+|Binary files .+ differ)$`)
 )
@@ -46,10 +47,13 @@ func (t *Tree) apply(ctx context.Context, file string) error {
 		if err == nil {
 			return t.rescan()
 		}
-		if !refused(err) {
-			return err
-		}
 		refusal = cmp.Or(refusal, err)
+		if !refused(err) {
+			break // git aborts on some malformed headers
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return err
 	}
 	return fmt.Errorf("it is not a unified diff that fits the base; "+
 		"make it with `git diff`, and name the commit that it was made on with -base\n%w", refusal)
@@ -95,6 +99,9 @@ func readPatch(file string) ([]byte, error) {
 	}
 	if len(bytes.TrimSpace(patch)) == 0 {
 		return nil, errors.New("it is empty; `git diff HEAD` includes staged changes")
+	}
+	if bytes.HasPrefix(patch, []byte("\x1b[")) { // saved with color.ui=always
+		patch = colour.ReplaceAll(patch, nil)
 	}
 	// A diff of CRLF files ends its own headers in LF, and needs its CRs.
 	if convertedHeader.Match(patch) {

@@ -42,6 +42,7 @@ func TestPatchesAsPeopleSaveThem(t *testing.T) {
 		"git diff":            clean,
 		"no prefix":           f.git("diff", "--no-prefix", "base"),
 		"format-patch":        f.git("format-patch", "--stdout", "base"),
+		"coloured":            f.git("diff", "--color=always", "base"),
 		"CRLF":                crlf(clean),
 		"BOM":                 "\ufeff" + clean,
 		"PowerShell":          wide,
