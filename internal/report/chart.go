@@ -1,0 +1,176 @@
+package report
+
+import (
+	_ "embed"
+	"fmt"
+	"html"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/record"
+)
+
+// chartCSS has the colours, light and dark, of the page and of every chart.
+//
+//go:embed assets/chart.css
+var chartCSS string
+
+// The widths of charts. A narrow one can be read on a phone, and two fit side by side in Markdown.
+const (
+	narrowChart = 400
+	wideChart   = 820
+)
+
+// mostCharts bounds the size of a report.
+const mostCharts = 48
+
+// chart is an SVG drawing. Its colours come from CSS classes.
+type chart struct {
+	file, title, subtitle string
+	width, height         int
+	shapes                strings.Builder
+}
+
+type point struct{ x, y float64 }
+
+func newChart(kind, title, subtitle string, width, height int) *chart {
+	c := &chart{file: record.FileName(kind + " " + title + " " + subtitle), title: clip(plain(title), longestName), subtitle: clip(plain(subtitle), 100), width: width, height: height}
+	c.label(14, 22, "title", clip(c.title, width/8))
+	c.label(14, 38, "faint", clip(c.subtitle, width/7))
+	return c
+}
+
+// charts draws cost against size, or against history.
+func (d *document) charts() []*chart {
+	var charts []*chart
+	if kind := d.res.Run.Kind; kind == record.History || kind == record.Bisect {
+		revisions, timelines := d.revisionsBySide(), d.timelines()
+		for _, commits := range timelines[:min(len(timelines), mostCharts)] {
+			charts = append(charts, historyChart(commits, revisions))
+		}
+	}
+	colours := d.colours()
+	for _, s := range d.sweeps[:min(len(d.sweeps), mostCharts)] {
+		charts = append(charts, growthChart(d.names.of(s.Package, s.Name), s, colours))
+	}
+	return filter(charts, func(c *chart) bool { return c != nil })
+}
+
+// colours gives each side one CSS class for all charts.
+func (d *document) colours() map[string]string {
+	const palette = 8
+	colours := map[string]string{}
+	for _, g := range d.res.Run.Groups {
+		for _, e := range g.Entries {
+			if colours[e.Side] == "" {
+				colours[e.Side] = fmt.Sprint("s", len(colours)%palette)
+			}
+		}
+	}
+	return colours
+}
+
+func (c *chart) path() string { return chartsDir + "/" + c.file + ".svg" }
+
+func (c *chart) svg(attributes, style string) string {
+	return fmt.Sprintf(`<svg%s class="chart" viewBox="0 0 %d %d" width="%[2]d" height="%[3]d" role="img" aria-label="%s">%s%s</svg>`,
+		attributes, c.width, c.height, html.EscapeString(c.title+": "+c.subtitle), style, c.shapes.String())
+}
+
+func (c *chart) inline() string { return c.svg("", "") }
+
+// standalone has its own background, so that it can be read on any page.
+func (c *chart) standalone() string {
+	return c.svg(` xmlns="http://www.w3.org/2000/svg"`, "<style>"+chartCSS+`</style><rect width="100%" height="100%" rx="6" class="paper"/>`) + "\n"
+}
+
+func (c *chart) label(x, y float64, class, text string) {
+	fmt.Fprintf(&c.shapes, `<text x="%.0f" y="%.0f" class="%s">%s</text>`, x, y, class, html.EscapeString(text))
+}
+
+func (c *chart) polyline(class string, points ...point) {
+	coordinates := mapped(points, func(p point) string { return fmt.Sprintf("%.0f,%.0f", p.x, p.y) })
+	fmt.Fprintf(&c.shapes, `<polyline class="%s" points="%s"/>`, class, strings.Join(coordinates, " "))
+}
+
+func (c *chart) gridLine(x1, y1, x2, y2 float64, heavy bool) {
+	class := "grid"
+	if heavy {
+		class = "zero"
+	}
+	c.polyline(class, point{x1, y1}, point{x2, y2})
+}
+
+func (c *chart) dot(x, y float64, class string, tip phrase) {
+	fmt.Fprintf(&c.shapes, `<circle cx="%.0f" cy="%.0f" r="3.5" class="%s"><title>%s</title></circle>`, x, y, class, html.EscapeString(tip.text()))
+}
+
+// axis maps values from low to high onto positions, by their logarithm.
+type axis struct{ low, high, from, to float64 }
+
+// logAxis covers the values, which are above zero, with a margin.
+func logAxis(values []float64, from, to float64) axis {
+	low, high := slices.Min(values), slices.Max(values)
+	margin := math.Exp(max(0.005, (math.Log(high)-math.Log(low))*0.05))
+	return axis{low / margin, min(high*margin, math.MaxFloat64), from, to}
+}
+
+// at keeps values beyond the axis at its ends.
+func (a axis) at(value float64) float64 {
+	part := (math.Log(min(max(value, a.low), a.high)) - math.Log(a.low)) / (math.Log(a.high) - math.Log(a.low))
+	return a.from + part*(a.to-a.from)
+}
+
+// ticks returns about n round values: even steps over a short range, and powers of ten over a long one.
+func (a axis) ticks(n float64) []float64 {
+	var ticks []float64
+	decades := math.Log10(a.high) - math.Log10(a.low)
+	if decades < 0.7 {
+		rough := (a.high - a.low) / n
+		power := math.Pow10(int(math.Floor(math.Log10(rough))))
+		step := power * []float64{1, 2, 5, 5, 5, 10, 10, 10, 10, 10, 10}[min(10, int(rough/power))]
+		for i := math.Ceil(a.low / step); i*step <= a.high; i++ {
+			ticks = append(ticks, i*step)
+		}
+		return ticks
+	}
+	multiples, stride := []float64{1}, int(math.Ceil(decades/n))
+	if 3*decades <= n+1 {
+		multiples = []float64{1, 2, 5}
+	} else if decades < 2 {
+		multiples = []float64{1, 3}
+	}
+	for power := int(math.Floor(math.Log10(a.low))); power <= int(math.Log10(a.high)); power++ {
+		for _, m := range multiples {
+			if tick := m * math.Pow10(power); power%stride == 0 && tick >= a.low && tick <= a.high {
+				ticks = append(ticks, tick)
+			}
+		}
+	}
+	return ticks
+}
+
+func hasRatio(r *compare.Row) bool {
+	return r != nil && finite(ratioOf(r)) != nil && r.Ratio > 0
+}
+
+// ratioAxis covers 1 and the rows' ratios. A very wide interval runs off its ends rather than squeezing the rest.
+func ratioAxis(rows []*compare.Row, from, to float64) axis {
+	values := []float64{0.96, 1.04}
+	for _, r := range filter(rows, hasRatio) {
+		values = append(values, r.Ratio)
+		if hasBounds(r) {
+			values = append(values, max(*r.Low, r.Ratio/1.25), min(*r.High, r.Ratio*1.25))
+		}
+	}
+	return logAxis(values, from, to)
+}
+
+// ratioTicks always include 1.
+func (a axis) ratioTicks(n float64) []float64 {
+	return append(filter(a.ticks(n), func(tick float64) bool { return math.Abs(tick-1) > 1e-9 }), 1)
+}
+
+func ratioTick(ratio float64) string { return short(ratio, 3) + "×" }

@@ -1,0 +1,125 @@
+package report
+
+import (
+	"net/url"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/record"
+)
+
+// explanation is what the profiles say about one side of one benchmark.
+type explanation struct {
+	title  phrase
+	causes []cause
+	// commands open the profiles in pprof.
+	commands []string
+	flames   []link
+}
+
+type cause struct {
+	text   phrase
+	source string
+}
+
+type link struct {
+	text phrase
+	url  string
+}
+
+func (d *document) explain(matches []*match) {
+	for _, m := range matches {
+		e := explanation{title: m.label}
+		base := m.table.Group.Entries[0]
+		if m.entry != base {
+			e.title += " against " + literal(base.Side)
+		}
+		shown := []record.ProfileKind{}
+		for _, r := range m.rows {
+			limit := 2
+			if r.Unit == record.Time {
+				limit = 3
+			}
+			for i, c := range r.Causes[:min(len(r.Causes), limit)] {
+				e.causes = append(e.causes, cause{causeLine(r, c, i == 0), clip(plain(strings.TrimSpace(strings.ReplaceAll(c.Source, "\t", " "))), 200)})
+				shown = append(shown, c.Profile)
+			}
+		}
+		for i, p := range m.entry.Profiles {
+			words := []string{"go", "tool", "pprof"}
+			name := profileName(p.Kind)
+			k := slices.IndexFunc(base.Profiles, func(b record.Profile) bool { return b.Kind == p.Kind })
+			if k >= 0 && m.entry != base {
+				words = append(words, "-diff_base", d.file(base.Profiles[k].Path))
+				e.flames = append(e.flames, d.flame(name+" difference", p)...)
+				e.flames = append(e.flames, d.flame(name+" of "+literal(base.Side), base.Profiles[k])...)
+			} else {
+				e.flames = append(e.flames, d.flame(name, p)...)
+			}
+			if slices.Contains(shown, p.Kind) || len(shown) == 0 && i == 0 {
+				e.commands = append(e.commands, shellLine(append(words, d.file(p.Path))...))
+			}
+		}
+		if e.causes != nil || e.commands != nil {
+			d.reasons = append(d.reasons, e)
+		}
+	}
+}
+
+func profileName(kind record.ProfileKind) phrase {
+	if kind == record.CPU {
+		return "CPU"
+	}
+	return prose(string(kind))
+}
+
+// file is the way to a file of the run folder, in a form that no command takes for a flag.
+func (d *document) file(name string) string {
+	joined := path.Join(filepath.ToSlash(d.dir), name)
+	if strings.HasPrefix(joined, "-") {
+		return "./" + joined
+	}
+	return joined
+}
+
+func (d *document) flame(text phrase, p record.Profile) []link {
+	if !filepath.IsLocal(p.Flame) {
+		return nil
+	}
+	return []link{{text, (&url.URL{Path: d.file(p.Flame)}).String()}}
+}
+
+// causeLine is "+24% · checksum (hash.go:41) +2.7 µs/op". Only the row's first cause has its change.
+func causeLine(r *compare.Row, c record.Cause, first bool) phrase {
+	lead := phrase("also")
+	if first {
+		lead = change(r)
+		if lead == "" {
+			lead = measure(r.Unit)
+		}
+	}
+	text := sayf("%s · %s %s", lead, site(c), difference(c.Delta, c.Unit))
+	if c.Profile == record.Block || c.Profile == record.Mutex {
+		text += " waiting"
+	}
+	if c.Touched {
+		text += " · touched by the patch"
+	}
+	return text
+}
+
+// site is "checksum (hash.go:41)": the function without its package.
+func site(c record.Cause) phrase {
+	qualified, _, _ := strings.Cut(c.Function, "[")
+	name := c.Function[strings.LastIndex(qualified, "/")+1:]
+	if _, rest, found := strings.Cut(name, "."); found {
+		name = rest
+	}
+	if c.File == "" {
+		return literal(name)
+	}
+	return sayf("%s (%s:%d)", literal(name), clip(c.File, longestName), c.Line)
+}

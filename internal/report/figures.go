@@ -1,0 +1,203 @@
+package report
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/record"
+)
+
+// digits writes x to n significant digits, keeping all of its whole part.
+func digits(x float64, n int) string {
+	size := math.Abs(x)
+	switch {
+	case x == 0:
+		return "0"
+	case !(size >= 1e-6 && size < 1e15):
+		return strconv.FormatFloat(x, 'g', n, 64)
+	}
+	// The nudge lets 9.996 count as the 10.0 that it rounds to.
+	whole := int(math.Floor(math.Log10(size/(1-0.5*math.Pow10(-n))))) + 1
+	return strconv.FormatFloat(x, 'f', max(0, n-whole), 64)
+}
+
+// short is digits without trailing zeros, for counts and round numbers.
+func short(x float64, n int) string {
+	s := digits(x, n)
+	if strings.Contains(s, ".") && !strings.Contains(s, "e") {
+		s = strings.TrimSuffix(strings.TrimRight(s, "0"), ".")
+	}
+	return s
+}
+
+// scaled steps x up through units until it is under 1000.
+func scaled(x, step float64, units ...string) (float64, string) {
+	for len(units) > 1 && math.Abs(x) >= 999.5 {
+		x, units = x/step, units[1:]
+	}
+	return x, units[0]
+}
+
+func scaledTime(nanos float64) (float64, string) { return scaled(nanos, 1000, "ns", "µs", "ms", "s") }
+
+// amount writes a figure with its unit. The built-in units lose their "/op".
+func amount(x float64, unit string) phrase {
+	switch {
+	case unit == record.Time:
+		x, unit = scaledTime(x)
+		return sayf("%s %s", digits(x, 3), unit)
+	case unit == record.Bytes:
+		x, unit = scaled(math.Round(x*10)/10, 1024, "B", "KiB", "MiB", "GiB")
+	case unit == record.Allocs:
+		if x, unit = math.Round(x*100)/100, "allocs"; math.Abs(x) == 1 {
+			unit = "alloc"
+		}
+	}
+	return sayf("%s %s", short(x, 3), clip(unit, 60))
+}
+
+func optionalAmount(x *float64, unit string) phrase {
+	if x == nil {
+		return ""
+	}
+	return amount(*x, unit)
+}
+
+// difference writes a signed figure per operation, such as +2.7 µs/op.
+func difference(x float64, unit string) phrase {
+	text := amount(x, unit)
+	switch {
+	case unit == record.Time:
+		size, prefixed := scaledTime(x)
+		text = sayf("%s %s/op", digits(size, 2), prefixed)
+	case record.IsMemory(unit):
+		text += "/op"
+	}
+	if x > 0 {
+		return "+" + text
+	}
+	return text
+}
+
+// measure names what a unit measures.
+func measure(unit string) phrase {
+	switch unit {
+	case record.Time:
+		return "time"
+	case record.Bytes:
+		return "bytes"
+	case record.Allocs:
+		return "allocations"
+	case record.Throughput:
+		return "throughput"
+	}
+	return prose(clip(unit, 60))
+}
+
+func percent(fraction float64) phrase { return phrase(short(100*fraction, 2) + "%") }
+
+func times(ratio float64) phrase { return phrase(digits(ratio, 3) + "×") }
+
+func signedPercent(ratio float64) phrase {
+	change := 100 * (ratio - 1)
+	switch size := math.Abs(change); {
+	case size < 0.05:
+		return "0.0%"
+	case size < 9.95:
+		return sayf("%+.1f%%", change)
+	}
+	return sayf("%+.0f%%", change)
+}
+
+// styleFor picks percentages for moderate ratios, and multiples for the rest.
+func styleFor(ratio float64) func(float64) phrase {
+	if ratio >= 3 || ratio > 0 && ratio < 0.1 {
+		return times
+	}
+	return signedPercent
+}
+
+func ratioChange(ratio float64) phrase { return styleFor(ratio)(ratio) }
+
+// change is how far head is from base, or nothing if the row does not say.
+func change(r *compare.Row) phrase {
+	switch {
+	case r.Interval != nil:
+		return ratioChange(r.Ratio)
+	case r.Verdict.Changed() && r.BaseValue != nil && r.HeadValue != nil:
+		return difference(*r.HeadValue-*r.BaseValue, r.Unit)
+	}
+	return ""
+}
+
+func hasBounds(r *compare.Row) bool { return r.Interval != nil && r.Low != nil && r.High != nil }
+
+func bounds(r *compare.Row, style func(float64) phrase) phrase {
+	if !hasBounds(r) {
+		return ""
+	}
+	return sayf("[%s, %s]", style(*r.Low), style(*r.High))
+}
+
+// interval is the row's interval, in the same style as its change.
+func interval(r *compare.Row) phrase {
+	if r.Interval == nil {
+		return ""
+	}
+	return bounds(r, styleFor(r.Ratio))
+}
+
+// movement is "time +24% (11.2 µs → 13.9 µs)".
+func movement(r *compare.Row) phrase {
+	if r.BaseValue == nil || r.HeadValue == nil {
+		return measure(r.Unit)
+	}
+	figures := amount(*r.BaseValue, r.Unit) + " → " + amount(*r.HeadValue, r.Unit)
+	if r.Interval == nil {
+		return measure(r.Unit) + " " + figures
+	}
+	return sayf("%s %s (%s)", measure(r.Unit), change(r), figures)
+}
+
+// verdict is the row's verdict with what qualifies it.
+func verdict(r *compare.Row) phrase {
+	text := phrase(r.Verdict)
+	switch {
+	case r.Suspect:
+		text = "suspect"
+	case r.NewlySkipped:
+		text = "newly skipped"
+	case r.Verdict == compare.Unclear && r.Detectable > 0:
+		text += sayf(" (can see ±%s)", percent(r.Detectable))
+	case r.Verdict == compare.Unclear && r.Samples == 0:
+		text += " (no samples)"
+	case r.Verdict == "" && r.Interval != nil:
+		text = "not gated"
+	}
+	switch {
+	case r.Accepted != "":
+		text += ", accepted"
+	case r.Blocks == compare.Regression && r.Verdict != compare.Worse:
+		text += ", blocks"
+	}
+	return text
+}
+
+// method is how the row was sampled, and how often.
+func method(r *compare.Row) phrase {
+	switch {
+	case r.Samples == 0:
+		return ""
+	case r.P != nil:
+		return sayf("p=%.3f n=%d", *r.P, r.Samples)
+	}
+	return sayf("%s n=%d", string(r.Method), r.Samples)
+}
+
+// rounded keeps two significant digits of an estimate.
+func rounded(x float64) float64 {
+	step := math.Pow10(int(math.Floor(math.Log10(x))) - 1)
+	return math.Round(x/step) * step
+}

@@ -1,0 +1,114 @@
+package report
+
+import (
+	"bytes"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html"
+	"html/template"
+	"strings"
+	"sync"
+
+	"github.com/benchrun/benchrun/internal/compare"
+)
+
+var (
+	//go:embed assets/page.html
+	pageHTML string
+	//go:embed assets/page.css
+	pageCSS string
+	//go:embed assets/page.js
+	pageJS string
+)
+
+var pageTemplate = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("page").Parse(pageHTML))
+})
+
+type htmlPage struct {
+	Title, Kind, Policy string
+	Tone                tone
+	Headline            template.HTML
+	Findings            []template.HTML
+	Alerts              []htmlAlert
+	Charts              []template.HTML
+	Sections            []htmlSection
+	Reasons             []htmlReason
+	Facts               [][2]template.HTML
+	Benchstat, Command  string
+	Style               template.CSS
+	Script              template.JS
+	// ChartsFirst and ReasonsFirst put those parts above the tables.
+	ChartsFirst, ReasonsFirst bool
+}
+
+type htmlAlert struct {
+	Label, Output string
+	Tone          tone
+	Text          template.HTML
+}
+
+type htmlSection struct {
+	Title, Table template.HTML
+	Notes        []template.HTML
+}
+
+type htmlReason struct {
+	Title    template.HTML
+	Causes   []htmlCause
+	Commands []string
+	Flames   []htmlLink
+}
+
+type htmlCause struct {
+	Text   template.HTML
+	Source string
+}
+
+type htmlLink struct {
+	Text template.HTML
+	URL  string
+}
+
+func writeHTML(out *bytes.Buffer, res *compare.Result, opt Options) error {
+	d := newDocument(res, opt.Dir)
+	return renderHTML(out, d, d.charts(), benchstatText(res))
+}
+
+func renderHTML(out *bytes.Buffer, d *document, charts []*chart, benchstat string) error {
+	// A checkout may have CRLF line ends, which a browser drops before it hashes the script.
+	script := strings.ReplaceAll(pageJS, "\r", "")
+	digest := sha256.Sum256([]byte(script))
+	return pageTemplate().Execute(out, htmlPage{
+		Title:    d.headline.text(),
+		Kind:     plain(string(d.res.Run.Kind)),
+		Policy:   fmt.Sprintf("default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-%s'", base64.StdEncoding.EncodeToString(digest[:])),
+		Tone:     d.tone,
+		Headline: markup(d.headline),
+		Findings: mapped(d.findings, markup),
+		Alerts: mapped(d.alerts, func(a alert) htmlAlert {
+			return htmlAlert{a.label, strings.Join(a.output, "\n"), a.tone, markup(a.text)}
+		}),
+		Charts: mapped(charts, func(c *chart) template.HTML { return template.HTML(c.inline()) }),
+		Sections: mapped(d.sections, func(s *section) htmlSection {
+			return htmlSection{markup(s.title), htmlTable(s), mapped(s.notes, markup)}
+		}),
+		Reasons: mapped(d.reasons, func(e explanation) htmlReason {
+			causes := mapped(e.causes, func(c cause) htmlCause { return htmlCause{markup(c.text), c.source} })
+			return htmlReason{markup(e.title), causes, e.commands, mapped(e.flames, func(l link) htmlLink { return htmlLink{markup(l.text), l.url} })}
+		}),
+		Facts:        mapped(d.facts(), func(f fact) [2]template.HTML { return [2]template.HTML{markup(f.name), markup(f.value)} }),
+		Benchstat:    strings.TrimSpace(benchstat),
+		Command:      d.repeatCommand(),
+		Style:        template.CSS(chartCSS + pageCSS),
+		Script:       template.JS(script),
+		ChartsFirst:  !judgesChange(d.res.Run),
+		ReasonsFirst: len(d.reasons) <= 4 && len(d.matches) > 20,
+	})
+}
+
+func markup(p phrase) template.HTML {
+	return template.HTML(p.render(html.EscapeString, func(name string) string { return "<code>" + html.EscapeString(name) + "</code>" }))
+}

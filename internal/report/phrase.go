@@ -1,0 +1,174 @@
+package report
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// phrase is one line of text with no control characters, in which literalMark
+// opens and closes each stretch that is a name rather than prose.
+type phrase string
+
+const literalMark = "\x00"
+
+// longestName bounds a name in prose, so that no one name can fill a report.
+const longestName = 300
+
+// literal makes a phrase of a name, which is shown as code.
+func literal(s string) phrase {
+	if s == "" {
+		return ""
+	}
+	return phrase(literalMark + clip(plain(s), longestName) + literalMark)
+}
+
+// prose makes a phrase of words from outside this package.
+func prose(s string) phrase { return phrase(plain(s)) }
+
+// sayf is Sprintf for phrases. Plain strings among args are taken as prose.
+func sayf(format string, args ...any) phrase {
+	for i, arg := range args {
+		if s, ok := arg.(string); ok {
+			args[i] = plain(s)
+		}
+	}
+	return phrase(fmt.Sprintf(format, args...))
+}
+
+// render passes the phrase's prose and names through a format's two escapes.
+func (p phrase) render(words, name func(string) string) string {
+	if !strings.Contains(string(p), literalMark) {
+		return words(string(p))
+	}
+	var out strings.Builder
+	for i, part := range strings.Split(string(p), literalMark) {
+		if i%2 == 0 {
+			out.WriteString(words(part))
+		} else {
+			out.WriteString(name(part))
+		}
+	}
+	return out.String()
+}
+
+func (p phrase) text() string { return strings.ReplaceAll(string(p), literalMark, "") }
+
+// plain spells out whatever a terminal would obey or hide: control characters,
+// direction overrides and bytes that are not UTF-8.
+func plain(s string) string {
+	harmful := func(r rune) bool { return !strconv.IsGraphic(r) }
+	if utf8.ValidString(s) && !strings.ContainsFunc(s, harmful) {
+		return s
+	}
+	var out strings.Builder
+	for _, r := range s {
+		if harmful(r) {
+			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// plainLines splits a program's output into harmless lines.
+func plainLines(s string) []string {
+	var lines []string
+	for line := range strings.Lines(strings.Trim(s, "\r\n")) {
+		lines = append(lines, plain(strings.ReplaceAll(strings.TrimRight(line, " \t\r\n"), "\t", "    ")))
+	}
+	return lines
+}
+
+// clip cuts the middle out of a text longer than limit characters.
+func clip(s string, limit int) string {
+	if utf8.RuneCountInString(s) <= limit {
+		return s
+	}
+	runes := []rune(s)
+	return string(runes[:limit/2]) + "…" + string(runes[len(runes)-(limit-1)/2:])
+}
+
+func join(parts []phrase, separator phrase) phrase {
+	var out phrase
+	for i, p := range parts {
+		if i > 0 {
+			out += separator
+		}
+		out += p
+	}
+	return out
+}
+
+// list joins up to limit parts as "a, b and c", and counts the rest.
+func list(parts []phrase, limit int) phrase {
+	switch {
+	case len(parts) > limit:
+		return sayf("%s and %d more", join(parts[:limit], ", "), len(parts)-limit)
+	case len(parts) > 1:
+		return join(parts[:len(parts)-1], ", ") + " and " + parts[len(parts)-1]
+	}
+	return join(parts, "")
+}
+
+// count is "1 benchmark" or "2 benchmarks".
+func count(n int, noun string) phrase {
+	if n == 1 {
+		return sayf("1 %s", noun)
+	}
+	return sayf("%d %ss", n, noun)
+}
+
+var shellSafe = regexp.MustCompile(`^[\w@%+:,./-][\w@%+=:,./-]*$`)
+
+// shellLine quotes words for a POSIX shell.
+func shellLine(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = plain(word); !shellSafe.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(quoted[i], "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+// partition groups items by key, in order of first appearance.
+func partition[T any, K comparable](items []T, key func(T) K) [][]T {
+	var groups [][]T
+	index := map[K]int{}
+	for _, item := range items {
+		k := key(item)
+		i, seen := index[k]
+		if !seen {
+			i, index[k], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], item)
+	}
+	return groups
+}
+
+func filter[T any](items []T, keep func(T) bool) []T {
+	var kept []T
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+func mapped[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+// distinct drops repeats, keeping the order.
+func distinct[T comparable](items []T) []T {
+	return mapped(partition(items, func(item T) T { return item }), func(same []T) T { return same[0] })
+}

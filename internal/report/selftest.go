@@ -1,0 +1,58 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/record"
+)
+
+// describeSelftest reports on the machine: both sides are the same code, so any change is a false alarm.
+func (d *document) describeSelftest() {
+	tested := filter(sortedWorstFirst(d.matches), isCompared)
+	alarms := filter(tested, func(m *match) bool { return m.rowsWith(worse, better) != nil })
+	d.headline, d.tone = sayf("%s in %s of equal code", count(len(alarms), "false alarm"), count(len(tested), "benchmark")), good
+	if alarms != nil {
+		d.tone = bad
+	}
+	d.raiseAlerts()
+	d.findNamed(alarms, "showed a change where there is none, so verdicts from this machine need a second run")
+
+	s := &section{columns: []column{
+		{"benchmark", nameRole}, {"can see", figureRole}, {"per op", asideFigureRole}, {"change", ratioRole},
+		{"interval", asideRole}, {"verdict", wordRole}, {"method", asideRole},
+	}}
+	var reaches []*compare.Row
+	for _, m := range tested {
+		it := m.item()
+		it.routine = false
+		for _, r := range m.telling() {
+			name, reach := cell{text: m.label}, cell{}
+			if it.lines != nil {
+				name = cell{text: "↳ " + measure(r.Unit), tone: faint}
+			}
+			if r.Detectable > 0 {
+				reach = cell{text: "±" + percent(r.Detectable), order: &r.Detectable}
+				if r.Unit == record.Time {
+					reaches = append(reaches, r)
+				}
+			}
+			results := resultCells(r)
+			if results[3].text = phrase(r.Verdict); r.Verdict.Changed() {
+				results[1].tone, results[3] = bad, cell{text: "false alarm", tone: bad, order: new(0.0)}
+			}
+			it.lines = append(it.lines, line{row: r, cells: slices.Concat([]cell{name, reach}, results)})
+		}
+		s.items = append(s.items, it)
+	}
+	if reaches != nil {
+		bluntest := slices.MaxFunc(reaches, func(a, b *compare.Row) int { return cmp.Compare(a.Detectable, b.Detectable) })
+		sharp := filter(reaches, func(r *compare.Row) bool { return r.Detectable <= r.Threshold })
+		d.find("%d of %d benchmarks can show a change in time as small as the threshold.", len(sharp), len(tested))
+		if len(sharp) < len(reaches) {
+			d.find("The noisiest is %s, which can show %s or more.", literal(d.names.of(bluntest.Package, bluntest.Benchmark)), percent(bluntest.Detectable))
+		}
+	}
+	d.sections = append(d.sections, s.withoutEmptyColumns())
+}

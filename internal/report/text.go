@@ -1,0 +1,155 @@
+package report
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/rivo/uniseg"
+
+	"github.com/benchrun/benchrun/internal/compare"
+)
+
+// strong is the tone of headings in a terminal.
+const strong tone = "strong"
+
+var ansi = map[tone]string{bad: "31", good: "32", doubt: "33", faint: "2", strong: "1"}
+
+// terminal writes text within a width, in colour if allowed.
+type terminal struct {
+	*bytes.Buffer
+	Options
+}
+
+func writeText(out *bytes.Buffer, res *compare.Result, opt Options) error {
+	d, t := newDocument(res, opt.Dir), terminal{out, opt}
+	t.println(t.paint(strong, t.paint(d.tone, d.headline.text())))
+	for _, a := range d.alerts {
+		t.wrap(t.paint(a.tone, a.label+":")+" ", len(a.label)+2, "", a.text)
+		for _, line := range a.output {
+			// The bar also keeps a CI service from obeying a line that starts with "::".
+			t.println(t.paint(faint, "  │ ") + line)
+		}
+	}
+	for _, s := range d.sections {
+		t.println("")
+		if s.title != "" {
+			t.println(t.paint(strong, s.title.text()))
+		}
+		t.table(s)
+	}
+	for _, e := range d.reasons {
+		t.println("")
+		t.println(t.paint(strong, "Profile of "+e.title.text()))
+		for _, c := range e.causes {
+			t.println("  " + c.text.text())
+		}
+		for _, command := range e.commands {
+			t.println("  " + t.paint(faint, command))
+		}
+	}
+	// The conclusion comes last, where a terminal leaves it in view. That of a
+	// plain comparison would only repeat its table.
+	if judgesChange(res.Run) && !compare.Ranked(res.Run) {
+		d.findings = nil
+		d.findUnaffected()
+	}
+	for i, finding := range d.findings {
+		if i == 0 {
+			t.println("")
+		}
+		t.wrap("• ", 2, "", finding)
+	}
+	return nil
+}
+
+func (t terminal) println(s string) {
+	t.WriteString(s)
+	t.WriteByte('\n')
+}
+
+func (t terminal) paint(tone tone, s string) string {
+	if !t.Color || tone == "" || s == "" {
+		return s
+	}
+	return "\x1b[" + ansi[tone] + "m" + s + "\x1b[0m"
+}
+
+// wrap writes text after a prefix that is indent columns wide, breaking lines between words.
+func (t terminal) wrap(prefix string, indent int, tone tone, text phrase) {
+	var words []string
+	used := indent
+	for word := range strings.SplitSeq(text.text(), " ") {
+		width := uniseg.StringWidth(word)
+		if t.Width > 0 && words != nil && used+width > t.Width {
+			t.println(prefix + t.paint(tone, strings.Join(words, " ")))
+			prefix, words, used = strings.Repeat(" ", indent), nil, indent
+		}
+		words, used = append(words, word), used+width+1
+	}
+	t.println(prefix + t.paint(tone, strings.Join(words, " ")))
+}
+
+// gap is the space between columns.
+const gap = 2
+
+func (t terminal) table(s *section) {
+	header := mapped(s.columns, func(c column) cell { return cell{text: c.title, tone: faint} })
+	lines := [][]cell{header}
+	for _, it := range s.items {
+		for _, l := range it.lines {
+			lines = append(lines, l.cells)
+		}
+	}
+	widths := columnWidths(lines)
+	excess := -gap - t.Width
+	for _, w := range widths {
+		excess += w + gap
+	}
+	// Names that would push the figures off the screen get a line of their own.
+	if t.Width > 0 && excess > 0 && s.columns[0].role == nameRole {
+		widths[0] = min(widths[0], max(widths[0]-excess, 16))
+	}
+	t.line(header, s.columns, widths)
+	for _, it := range s.items {
+		for _, l := range it.lines {
+			t.line(l.cells, s.columns, widths)
+		}
+		for _, note := range it.notes {
+			t.wrap("  ", 2, faint, note)
+		}
+	}
+	for _, note := range s.notes {
+		t.wrap("note: ", 6, faint, note)
+	}
+}
+
+func columnWidths(lines [][]cell) []int {
+	widths := make([]int, len(lines[0]))
+	for _, cells := range lines {
+		for i, c := range cells {
+			widths[i] = max(widths[i], uniseg.StringWidth(c.text.text()))
+		}
+	}
+	return widths
+}
+
+func (t terminal) line(cells []cell, columns []column, widths []int) {
+	owed := 0
+	for i, c := range cells {
+		text := c.text.text()
+		room := widths[i] - uniseg.StringWidth(text)
+		if columns[i].role.alignsRight() {
+			owed, room = owed+room, 0
+		}
+		if text != "" {
+			t.WriteString(strings.Repeat(" ", owed) + t.paint(c.tone, text))
+			owed = 0
+		}
+		if room < 0 {
+			t.WriteByte('\n')
+			room = widths[i]
+		}
+		owed += room + gap
+	}
+	t.WriteByte('\n')
+}
