@@ -68,4 +68,5 @@ var Variants = impls.List[Constructor]{
 	{Name: "btree", New: newBTree},
 	{Name: "sort-on-add", New: newSortOnAdd},
 	{Name: "sort-on-insert", New: newSortOnInsert},
+	{Name: "bitmap", New: newBitmap},
 }

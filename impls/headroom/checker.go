@@ -27,6 +27,7 @@ type Constructor func(*Ledger) Checker
 var Variants = impls.List[Constructor]{
 	{Name: "uncached", New: newUncached},
 	{Name: "cached", New: newCached},
+	{Name: "watch", New: newWatch},
 }
 
 // narrow sets dst to the least of start and what the accounts have left.

@@ -17,6 +17,7 @@ type account struct {
 	limit   resources.Ref // or unlimited
 	usage   resources.Ref
 	left    resources.Ref // limit less usage, as last computed
+	leftAt  uint64        // left is current if this is greater than changed
 	changed uint64        // the ledger's clock when the room last changed
 	grown   uint64        // the ledger's clock when the room may last have grown
 }

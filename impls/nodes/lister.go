@@ -95,4 +95,6 @@ type Constructor func(byName map[string]*Node) Lister
 var Variants = impls.List[Constructor]{
 	{Name: "copy", New: newCopy},
 	{Name: "cached", New: newCached},
+	{Name: "snapshot", New: newSnapshot},
+	{Name: "dense", New: newDense},
 }

@@ -77,6 +77,7 @@ var Variants = impls.List[Constructor]{
 	{Name: "array-units", New: newArrayUnits},
 	{Name: "array-shared-count", New: newArraySharedCount},
 	{Name: "array", New: newArray},
+	{Name: "flat", New: newFlat},
 }
 
 // TwoTypeVariants adds the floor, "fixed", whose values always define Memory
