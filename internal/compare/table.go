@@ -178,7 +178,7 @@ func (j judge) measured(base, head *record.Entry, unit string) *Row {
 		r.unsampled()
 		return r
 	case r.Method == record.Saved:
-		r.judgeUnpaired(j.group.Values(base, unit), j.group.Values(head, unit), alpha)
+		j.judgeUnpaired(r, base, head, alpha)
 	default:
 		j.judgePaired(r, base, head, alpha)
 	}

@@ -32,6 +32,8 @@ const (
 	Incomparable Scope = "incomparable"
 	// BenchmarkOnly sides differ in the benchmark and in nothing else.
 	BenchmarkOnly Scope = "benchmark-only"
+	// OtherMachine sides are saved outputs from different machines.
+	OtherMachine Scope = "other-machine"
 )
 
 // Group is one benchmark and the sides that were measured together for it.
@@ -51,6 +53,8 @@ type Group struct {
 	// TurnUnits are custom metrics that depend on the wall clock, and so come
 	// from turns even when Method is Shared.
 	TurnUnits []string `json:"turn_units,omitempty"`
+	// ExactUnits are those that saved output declares free of noise.
+	ExactUnits []string `json:"exact_units,omitempty"`
 	// CollectorShare is the part of the CPU time spent collecting garbage.
 	// A shared core charges it in full where other cores would hide it.
 	CollectorShare float64 `json:"collector_share,omitempty"`
@@ -72,6 +76,11 @@ func (g *Group) MethodFor(unit string) Method {
 func (g *Group) Units() []string {
 	var units []string
 	for _, e := range g.Entries {
+		for _, c := range e.Columns.units {
+			if !slices.Contains(units, c.unit) {
+				units = append(units, c.unit)
+			}
+		}
 		for _, s := range e.Samples {
 			for _, v := range s.Values {
 				if !slices.Contains(units, v.Unit) {
@@ -128,10 +137,15 @@ type Entry struct {
 	// Causes explain the difference from the baseline; within a unit, largest first.
 	Causes  []Cause  `json:"causes,omitempty"`
 	Samples []Sample `json:"-"`
+	// Columns stands in for Samples in a run just read from saved output.
+	Columns Columns `json:"-"`
 }
 
 // Values returns the entry's figures in one unit from one method, in the order taken.
 func (e *Entry) Values(m Method, unit string) []float64 {
+	if i := e.Columns.index(unit); i >= 0 && m == Saved {
+		return slices.Clone(e.Columns.units[i].amounts)
+	}
 	var values []float64
 	for _, s := range e.Samples {
 		if v, ok := s.Value(unit); ok && s.Method == m {
