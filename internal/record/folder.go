@@ -57,11 +57,11 @@ func DefaultDir(parent string, now time.Time) (string, error) {
 // Create starts a run in dir, which must be new, empty or an earlier run and
 // nothing else. An earlier run is replaced.
 func Create(dir string, run *Run) (*Folder, error) {
+	if err := CheckReplaceable(dir); err != nil {
+		return nil, err
+	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, fmt.Errorf("cannot make the run folder: %w; name a writable one with -out", err)
-	}
-	if err := checkReplaceable(dir); err != nil {
-		return nil, err
 	}
 	f, err := claim(dir, run)
 	if err != nil {
@@ -97,10 +97,11 @@ func Resume(dir string) (*Folder, error) {
 	return f, nil
 }
 
-func checkReplaceable(dir string) error {
+// CheckReplaceable returns the error that Create would give for what dir holds.
+func CheckReplaceable(dir string) error {
 	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return err
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("cannot use the run folder: %w; give -out a new or empty folder", err)
 	}
 	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name() == lockFile })
 	if len(entries) == 0 {

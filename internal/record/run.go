@@ -2,7 +2,12 @@
 // the gate read nothing else, so a saved run can be judged again anywhere.
 package record
 
-import "time"
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+)
 
 // Format is the version of the run folder that this build writes.
 const Format = 1
@@ -27,7 +32,7 @@ type Run struct {
 	Kind    Kind      `json:"kind"`
 	Tool    string    `json:"benchrun"`
 	Started time.Time `json:"started"`
-	// Seconds is the wall time of each phase: build, discover, pilot, sample, profile and total.
+	// Seconds is the wall time of each phase: build, discover, pilot, link, sample, profile and total.
 	Seconds map[string]float64 `json:"seconds,omitempty"`
 	// Complete is false for a run that was interrupted or killed.
 	Complete bool `json:"complete"`
@@ -83,4 +88,19 @@ type Shard struct {
 	Count int `json:"count"`
 	// Plan is a digest of the benchmarks of all shards together.
 	Plan string `json:"plan"`
+}
+
+// Spend adds to the time of a phase.
+func (r *Run) Spend(phase string, d time.Duration) {
+	if r.Seconds == nil {
+		r.Seconds = map[string]float64{}
+	}
+	r.Seconds[phase] = math.Round((r.Seconds[phase]+d.Seconds())*1e4) / 1e4
+}
+
+// Notice adds a notice unless the run already has it.
+func (r *Run) Notice(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(r.Notices, text) {
+		r.Notices = append(r.Notices, text)
+	}
 }

@@ -1,0 +1,96 @@
+package gobuild
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// flagSet separates the flags that benchrun must combine with its own from
+// those that it passes on. A flag on the command line replaces the one in
+// GOFLAGS, so those are read too.
+type flagSet struct {
+	plain   []string
+	ldflags []string
+	overlay string
+	exec    []string
+}
+
+func parseFlags(goflags string, opt Options) (flagSet, error) {
+	var set flagSet
+	inherited, err := splitQuoted(goflags)
+	if err != nil {
+		return set, fmt.Errorf("GOFLAGS: %w", err)
+	}
+	execLine := ""
+	for i, flag := range slices.Concat(inherited, opt.Flags) {
+		switch name, value, _ := strings.Cut(strings.TrimLeft(flag, "-"), "="); name {
+		case "ldflags":
+			set.ldflags = append(set.ldflags, value)
+			continue
+		case "overlay":
+			set.overlay = value
+		case "exec":
+			execLine = value
+		}
+		if i >= len(inherited) {
+			set.plain = append(set.plain, flag)
+		}
+	}
+	if opt.Exec != "" {
+		execLine = opt.Exec
+	}
+	if set.exec, err = splitQuoted(execLine); err != nil {
+		return set, fmt.Errorf("-exec: %w", err)
+	}
+	return set, nil
+}
+
+// linkFlags returns -ldflags words that add ours to whichever of the user's applies.
+func (s flagSet) linkFlags(ours string) []string {
+	words := []string{"-ldflags=" + ours}
+	for _, value := range s.ldflags {
+		words = append(words, "-ldflags="+strings.TrimSpace(value+" "+ours))
+	}
+	return words
+}
+
+var quotedWord = regexp.MustCompile(`"[^"]*"|'[^']*'|\S+`)
+
+// splitQuoted splits as the go command does: at spaces, with quotes around whole words and no escapes.
+func splitQuoted(line string) ([]string, error) {
+	words := quotedWord.FindAllString(line, -1)
+	for i, w := range words {
+		if w[0] != '"' && w[0] != '\'' {
+			continue
+		}
+		if len(w) < 2 || w[len(w)-1] != w[0] {
+			return nil, fmt.Errorf("the quote before %s is never closed", w[1:])
+		}
+		words[i] = w[1 : len(w)-1]
+	}
+	return words, nil
+}
+
+// readOverlay returns the replacements in the user's own -overlay file.
+func readOverlay(path, dir string) (map[string]string, error) {
+	if path == "" {
+		return nil, nil
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	var overlay struct{ Replace map[string]string }
+	data, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(data, &overlay)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("-overlay: %w", err)
+	}
+	return overlay.Replace, nil
+}

@@ -1,0 +1,103 @@
+package gobuild
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/benchrun/benchrun/internal/testbin"
+)
+
+// Program is one package's test binary, in any number of layouts. Different
+// layouts may be linked at the same time.
+type Program struct {
+	*Package
+	// Salt moves the program to other layouts than those of an equal program.
+	Salt int
+
+	stamp string
+}
+
+// ErrSourceChanged says that a layout would not hold the code of the first.
+var ErrSourceChanged = errors.New("the source was edited during the run")
+
+// Program returns the package's test binary, not yet linked.
+func (p *Package) Program(salt int) *Program {
+	return &Program{Package: p, Salt: salt, stamp: p.sourceStamp()}
+}
+
+// Shuffles reports whether the program's layouts differ.
+func (p *Program) Shuffles() bool { return p.Toolchain.linker().shuffles }
+
+// path is where Link puts a layout. It is stable, so that the go command skips
+// a link that an earlier run has done.
+func (p *Program) path(layout int) string {
+	name := fmt.Sprintf("%s-%.6x-%d.test", filepath.Base(p.Dir), sha256.Sum256([]byte(p.ImportPath)), p.Salt+layout)
+	if runtime.GOOS == "windows" {
+		name += ".exe"
+	}
+	return filepath.Join(p.Toolchain.slot.Dir, name)
+}
+
+// Link builds one layout. Layouts count from 1.
+func (p *Program) Link(ctx context.Context, layout int) error {
+	t := p.Toolchain
+	// As under go test, there is no debug data; profiles carry their own symbols.
+	ldflags := "-s -w"
+	if p.Shuffles() {
+		ldflags += fmt.Sprintf(" -randlayout=%d", p.Salt+layout)
+	}
+	args := slices.Concat([]string{"test", "-c", "-vet=off", "-o", p.path(layout)}, t.flags.plain, t.flags.linkFlags(ldflags))
+	overlay := t.currentOverlay()
+	if overlay != "" {
+		args = append(args, "-overlay="+overlay)
+	}
+	_, err := t.run(ctx, append(args, p.buildTargets()...)...)
+	switch {
+	case err != nil && t.dropBrokenHook(ctx, overlay):
+		return p.Link(ctx, layout)
+	case layout > 1 && p.sourceStamp() != p.stamp:
+		return ErrSourceChanged
+	}
+	return err
+}
+
+// buildTargets names the package to the go command.
+func (p *Package) buildTargets() []string {
+	if p.ImportPath == "command-line-arguments" {
+		return append(joinAll(p.Dir, p.TestFiles), p.Inputs[p.ImportPath].Files...)
+	}
+	if strings.HasPrefix(p.ImportPath, "_/") {
+		return []string{p.Dir}
+	}
+	return []string{p.ImportPath}
+}
+
+// sourceStamp changes when any file of the binary is saved.
+func (p *Package) sourceStamp() string {
+	files := p.TestSources()
+	for _, input := range p.Inputs {
+		files = append(files, input.Files...)
+	}
+	slices.Sort(files)
+	sum := sha256.New()
+	for _, file := range files {
+		if info, err := os.Stat(file); err == nil {
+			fmt.Fprintln(sum, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return string(sum.Sum(nil))
+}
+
+// Binary says how go test would start a layout.
+func (p *Program) Binary(layout int) testbin.Binary {
+	t := p.Toolchain
+	path := filepath.Join(t.GOROOT, "bin") + string(os.PathListSeparator) + os.Getenv("PATH")
+	return testbin.Binary{Path: p.path(layout), Dir: p.Dir, Exec: t.flags.exec, Env: append(slices.Clip(t.env), "PWD="+p.Dir, "PATH="+path)}
+}

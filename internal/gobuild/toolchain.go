@@ -1,0 +1,169 @@
+// Package gobuild drives the user's go command: it lists packages and links
+// their test binaries, in as many code layouts as the measuring asks for.
+package gobuild
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/benchrun/benchrun/internal/cache"
+	"github.com/benchrun/benchrun/internal/gobuild/hook"
+	"github.com/benchrun/benchrun/internal/proc"
+	"github.com/benchrun/benchrun/internal/record"
+)
+
+// Options are the user's choices that reach the go command.
+type Options struct {
+	// Flags are go build flags, each as one -name=value word.
+	Flags []string
+	// Exec is the -exec command line.
+	Exec  string
+	Cache *cache.Cache
+}
+
+// noHookEnv turns the overlay off, as an unknown toolchain would.
+const noHookEnv = "BENCHRUN_NO_HOOK"
+
+// Toolchain is the go command as one folder selects it. It owns a cache slot for its binaries.
+type Toolchain struct {
+	Dir     string
+	Version string
+	GOROOT  string
+	// Settings are the go env values that change generated code.
+	Settings map[string]string
+
+	goCommand string
+	env       []string
+	flags     flagSet
+	modCache  string
+	inModule  bool
+	slot      *cache.Slot
+	// linker is asked once, on first use.
+	linker func() linker
+
+	mu      sync.Mutex
+	overlay string
+}
+
+var settingNames = []string{"GOOS", "GOARCH", "GOAMD64", "GOARM64", "GOEXPERIMENT", "CGO_ENABLED"}
+
+// Open asks the go command in dir about itself. env is added to its environment.
+func Open(ctx context.Context, dir string, env []string, opt Options) (*Toolchain, error) {
+	t := &Toolchain{Dir: dir, goCommand: "go", env: slices.Concat(os.Environ(), env), Settings: map[string]string{}}
+	out, err := t.run(ctx, append([]string{"env", "-json", "GOROOT", "GOVERSION", "GOFLAGS", "GOMODCACHE", "GOMOD"}, settingNames...)...)
+	if errors.Is(err, exec.ErrNotFound) {
+		return nil, errors.New("the go command is not on PATH; install Go from https://go.dev/dl")
+	} else if err != nil {
+		return nil, err
+	}
+	var vars map[string]string
+	if err := json.Unmarshal(out, &vars); err != nil {
+		return nil, fmt.Errorf("go env: %w", err)
+	}
+	t.Version, t.GOROOT, t.modCache = vars["GOVERSION"], vars["GOROOT"], vars["GOMODCACHE"]
+	t.inModule = vars["GOMOD"] != "" && vars["GOMOD"] != os.DevNull
+	for _, name := range settingNames {
+		if vars[name] != "" {
+			t.Settings[name] = vars[name]
+		}
+	}
+	if t.flags, err = parseFlags(vars["GOFLAGS"], opt); err != nil {
+		return nil, err
+	}
+	if t.slot, err = opt.Cache.Lease("binaries " + dir); err != nil {
+		return nil, err
+	}
+	if err := t.installHook(opt.Cache); err != nil {
+		t.Close()
+		return nil, err
+	}
+	t.linker = sync.OnceValue(func() linker { return t.askLinker(ctx) })
+	return t, nil
+}
+
+// Close frees the binaries for other runs to reuse.
+func (t *Toolchain) Close() { t.slot.Release() }
+
+func (t *Toolchain) installHook(c *cache.Cache) error {
+	if os.Getenv(noHookEnv) != "" {
+		return nil
+	}
+	if within(t.modCache, t.GOROOT) {
+		// The go command refuses overlays on a downloaded toolchain, but not on a link to one.
+		link := filepath.Join(c.Dir, fmt.Sprintf("goroot-%.6x", sha256.Sum256([]byte(t.GOROOT))))
+		if err := os.Symlink(t.GOROOT, link); err == nil || errors.Is(err, os.ErrExist) {
+			t.GOROOT, t.goCommand = link, filepath.Join(link, "bin", "go")
+			t.env = append(t.env, "GOROOT="+link, "GOTOOLCHAIN=local")
+		}
+	}
+	user, err := readOverlay(t.flags.overlay, t.Dir)
+	if err != nil {
+		return err
+	}
+	// Without the hook benchrun takes turns, and each row says so.
+	t.overlay, _ = hook.Write(t.slot.Dir, t.GOROOT, user)
+	return nil
+}
+
+// dropBrokenHook reports whether a build with overlay failed because of the
+// overlay, and if so stops using it.
+func (t *Toolchain) dropBrokenHook(ctx context.Context, overlay string) bool {
+	if overlay == "" {
+		return false
+	}
+	if _, err := t.run(ctx, "build", "-overlay="+overlay, hook.Probe); err == nil || ctx.Err() != nil {
+		return false
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.overlay = ""
+	return true
+}
+
+func (t *Toolchain) currentOverlay() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.overlay
+}
+
+// linker is what the toolchain's linker can do.
+type linker struct{ shuffles bool }
+
+func (t *Toolchain) askLinker(ctx context.Context) linker {
+	_, usage := t.run(ctx, "tool", "link", "-help")
+	return linker{shuffles: usage != nil && strings.Contains(usage.Error(), "-randlayout")}
+}
+
+// run returns the go command's output, or an error that holds what it complained of.
+func (t *Toolchain) run(ctx context.Context, args ...string) ([]byte, error) {
+	var stdout, stderr bytes.Buffer
+	cmd := proc.Command(ctx, t.goCommand, args...)
+	cmd.Dir, cmd.Env = t.Dir, append(slices.Clip(t.env), "PWD="+t.Dir)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	err := proc.Run(cmd)
+	switch {
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case err != nil && stderr.Len() > 0:
+		return nil, errors.New(record.Redact(strings.TrimSpace(stderr.String())))
+	case err != nil:
+		return nil, fmt.Errorf("go %s: %w", args[0], err)
+	}
+	return stdout.Bytes(), nil
+}
+
+// within reports whether path is dir or lies under it.
+func within(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return dir != "" && err == nil && filepath.IsLocal(rel)
+}

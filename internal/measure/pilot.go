@@ -1,0 +1,203 @@
+package measure
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/gobuild/hook"
+	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/testbin"
+)
+
+// pilot is what running a side alone taught about it.
+type pilot struct {
+	// n is the size of a sample, and perOp the nanoseconds that each operation adds to it.
+	n     int
+	perOp float64
+	// once is set for a benchmark that can only run with N=1.
+	once bool
+	// seen is the last ordinary run, and inspected the one with the collector off.
+	seen      testbin.Result
+	inspected testbin.Window
+	// overhead is the time of a process outside its window.
+	overhead time.Duration
+	// collectorShare is the part of its CPU time that goes to collecting garbage.
+	collectorShare float64
+}
+
+// checkRounds is how many rounds in turns accompany a shared core at first.
+const checkRounds = 2
+
+// pilotJob sizes each side's samples, chooses the method and asks for the first look.
+func (e *Engine) pilotJob(ctx context.Context, job *Job) error {
+	start := e.Now()
+	defer func() { e.Folder.Run.Spend("pilot", e.Now().Sub(start)) }()
+	g := job.Group
+	job.piloted, job.layouts = true, map[record.Method][]int{}
+	job.hooked = !slices.ContainsFunc(job.Sides, func(s *Side) bool { return s.Leaf.First.Window == nil })
+	// A group may have been measured before, with other sides.
+	for _, entry := range g.Entries {
+		if n := len(entry.Samples); n > 0 {
+			job.round = max(job.round, entry.Samples[n-1].Round+1)
+		}
+	}
+	for _, s := range slices.Clone(job.Sides) {
+		if err := job.absorb(s, e.pilotSide(ctx, job, s)); err != nil {
+			return err
+		}
+	}
+	if len(job.Sides) == 0 {
+		return nil
+	}
+	equaliseSizes(job.Sides)
+	if g.Method != record.Turns {
+		g.Method = record.Shared
+		if reason := e.whyTurns(job); reason != "" {
+			job.takeTurns(reason)
+		}
+	}
+	if g.Method == record.Shared {
+		for _, s := range job.Sides {
+			g.CollectorShare = max(g.CollectorShare, float64(int(100*s.collectorShare))/100)
+		}
+	}
+	if len(job.Sides) > 1 && !job.Sides[0].Layouts.Shuffles() {
+		g.Note("this linker cannot shuffle code (Go 1.23 can), so a few percent may be down to layout")
+	}
+	job.askAll(g.Method, compare.NextLook(0))
+	if g.Method == record.Shared {
+		job.askAll(record.Turns, checkRounds)
+	}
+	return nil
+}
+
+func (e *Engine) pilotSide(ctx context.Context, job *Job, s *Side) error {
+	s.pilot, s.waits = pilot{seen: s.Leaf.First}, waits{}
+	r := ramp{usual: e.sampleTime, points: []testbin.Result{s.Leaf.First}}
+	next := r.next
+	if e.Iterations > 0 {
+		next = func() int {
+			if r.last().N == e.Iterations {
+				return 0
+			}
+			return e.Iterations
+		}
+	}
+	for n := next(); n > 0; n = next() {
+		spec := e.spec(job, s, 1, n, hook.Solo)
+		spec.Hook.Call = 0 // where the window lies is what this finds out
+		result, err := e.run(ctx, spec)
+		if failure := (*testbin.Failure)(nil); errors.As(err, &failure) && failure.State == record.Skipped {
+			s.once = true
+			job.Group.Note("it skips when N is above 1, so it is measured one operation a process")
+			break
+		} else if err != nil {
+			return err
+		}
+		r.points = append(r.points, result)
+		s.overhead = max(0, result.Wall-time.Duration(r.effort(result)))
+	}
+	if r.ignoresN() {
+		s.once, s.Entry.IgnoresN = true, true
+		job.Group.Note("it ignores b.N, so it is measured one operation a process")
+	}
+	if s.once {
+		r.points = r.points[:1]
+	}
+	s.seen, s.n = r.last(), cmp.Or(e.Iterations, r.size())
+	_, s.perOp = r.line()
+	if s.once {
+		s.n = 1
+	} else if s.seen.N == 1 {
+		// Nothing is known of a second call, so stay with the first.
+		s.once = true
+	}
+	if !job.hooked || len(job.Sides) == 1 && s.bytesPerOp() < 1 {
+		return nil
+	}
+	if err := e.inspect(ctx, job, s); err != nil {
+		return err
+	}
+	if !s.once && e.Iterations == 0 {
+		s.holdCollections()
+	}
+	return nil
+}
+
+// inspect runs the side with the collector off, so that any work on another thread is its own.
+func (e *Engine) inspect(ctx context.Context, job *Job, s *Side) error {
+	// The runtime's own threads sometimes stir, so a slight sign must show twice.
+	for range 2 {
+		result, err := e.run(ctx, e.spec(job, s, 1, max(min(s.n, 2), s.n/2), hook.Inspect))
+		if err != nil || result.Window == nil {
+			return err
+		}
+		s.inspected = *result.Window
+		if !s.concurrent() || s.inspected.Others > s.inspected.CPU/4 {
+			break
+		}
+	}
+	if ops := s.opsPerCollection(); ops > 0 {
+		cost := float64(s.inspected.Collection)
+		s.collectorShare = min(cost/(cost+ops*s.perOp), 0.6)
+	}
+	return nil
+}
+
+func (s *Side) bytesPerOp() float64 {
+	bytes, _ := record.Sample{Values: s.seen.Values}.Value(record.Bytes)
+	return bytes
+}
+
+// opsPerCollection is 0 for a side that never fills its heap.
+func (s *Side) opsPerCollection() float64 {
+	if s.bytesPerOp() < 1 {
+		return 0
+	}
+	return float64(s.inspected.Headroom) / s.bytesPerOp()
+}
+
+// holdCollections lengthens samples until they hold several collections, where those matter.
+func (s *Side) holdCollections() {
+	const matters, several = 0.02, 5
+	if s.collectorShare > matters {
+		s.n = max(s.n, int(min(several*s.opsPerCollection(), float64(goTestTime)/s.perOp)))
+	}
+}
+
+// alike is the widest ratio of cost at which sides run the same N. Equal N is
+// the safe choice, since cost per operation may depend on it; beyond this ratio
+// the slower side would take too long, and the order is not in doubt.
+const alike = 3
+
+func equaliseSizes(sides []*Side) {
+	sides = slices.Clone(sides)
+	slices.SortFunc(sides, func(a, b *Side) int { return cmp.Compare(a.perOp, b.perOp) })
+	var split func(sides []*Side)
+	split = func(sides []*Side) {
+		if sides[len(sides)-1].perOp > alike*sides[0].perOp {
+			// Part them at the widest gap, so that near equals stay together.
+			widest := 1
+			for i := 2; i < len(sides); i++ {
+				if sides[i].perOp/sides[i-1].perOp > sides[widest].perOp/sides[widest-1].perOp {
+					widest = i
+				}
+			}
+			split(sides[:widest])
+			split(sides[widest:])
+			return
+		}
+		n := slices.MaxFunc(sides, func(a, b *Side) int { return a.n - b.n }).n
+		if slices.ContainsFunc(sides, func(s *Side) bool { return s.once }) {
+			n = 1
+		}
+		for _, s := range sides {
+			s.n = n
+		}
+	}
+	split(sides)
+}

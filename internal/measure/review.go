@@ -1,0 +1,121 @@
+package measure
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/record"
+)
+
+// batch is some rounds still to be taken of some sides.
+type batch struct {
+	method record.Method
+	sides  []*Side
+	left   int
+	// order is the order of the last round.
+	order []*Side
+}
+
+const (
+	// mostTogether is how many sides a round holds. More would crowd the core's caches.
+	mostTogether = 8
+	// mostCheckRounds is how long a doubt about the shared core is pursued.
+	mostCheckRounds = 14
+	// mostMemoryRounds is enough for allocation counts, whose noise does not average away.
+	mostMemoryRounds = 28
+)
+
+// ask queues rounds in which two sides are measured together, joining a batch that has room.
+func (job *Job) ask(method record.Method, rounds int, a, b *Side) {
+	for _, open := range job.queue {
+		sides := slices.Clone(open.sides)
+		for _, s := range []*Side{a, b} {
+			if !slices.Contains(sides, s) {
+				sides = append(sides, s)
+			}
+		}
+		if open.method == method && len(sides) <= mostTogether {
+			open.sides, open.left = sides, min(open.left, rounds)
+			return
+		}
+	}
+	job.queue = append(job.queue, &batch{method: method, sides: slices.Compact([]*Side{a, b}), left: rounds})
+}
+
+// askAll queues rounds of every side with the first, likely neighbours together.
+func (job *Job) askAll(method record.Method, rounds int) {
+	for _, s := range slices.SortedStableFunc(slices.Values(job.Sides), func(a, b *Side) int { return cmp.Compare(a.perOp, b.perOp) }) {
+		job.ask(method, rounds, job.Sides[0], s)
+	}
+}
+
+// review looks at a job's samples and queues the rounds that could still change its verdicts.
+func (e *Engine) review(job *Job) {
+	g := job.Group
+	if len(job.Sides) == 0 {
+		return
+	}
+	if len(job.Sides) == 1 && g.Method == record.Shared {
+		job.takeTurns("it has only one side")
+	}
+	if g.Method == record.Shared && e.doubtSharedCore(job) {
+		return
+	}
+	sides := map[*record.Entry]*Side{}
+	for _, s := range job.Sides {
+		sides[s.Entry] = s
+		// Even a side with nothing to be compared with gets a first look.
+		if have := rounds(s, g.Method); have < compare.NextLook(0) {
+			job.ask(g.Method, compare.NextLook(0)-have, job.Sides[0], s)
+		}
+	}
+	if len(job.queue) > 0 {
+		return
+	}
+	for _, q := range compare.JudgeGroup(e.Folder.Run, g).Questions() {
+		base, head, look := sides[q.Base], sides[q.Head], compare.NextLook(q.Rounds)
+		if base == nil || head == nil || look == 0 || record.IsMemory(q.Unit) && look > mostMemoryRounds {
+			continue
+		}
+		// A unit that a benchmark reports only now and then would be asked for without end.
+		if q.Rounds < rounds(head, q.Method)/4 && q.Rounds < rounds(base, q.Method)/4 && !record.IsMemory(q.Unit) && q.Unit != record.Time {
+			continue
+		}
+		job.ask(q.Method, look-q.Rounds, base, head)
+	}
+}
+
+func rounds(s *Side, m record.Method) int {
+	n := 0
+	for _, sample := range s.Entry.Samples {
+		if sample.Method == m {
+			n++
+		}
+	}
+	return n
+}
+
+// doubtSharedCore holds the shared samples against the turns, and reports
+// whether it has queued rounds to settle a doubt first.
+func (e *Engine) doubtSharedCore(job *Job) bool {
+	first := job.Sides[0]
+	for _, s := range job.Sides {
+		agreement := compare.CrossCheck(first.Entry, s.Entry)
+		switch turns := rounds(s, record.Turns); {
+		case agreement == compare.Disagrees:
+			job.takeTurns("running alone gives another ratio than a shared core")
+			return false
+		case turns < checkRounds || agreement == compare.Doubtful && turns < mostCheckRounds:
+			job.ask(record.Turns, checkRounds, first, s)
+		}
+		// One long wait is either chance or a rare event. A second would show which.
+		if have := rounds(s, record.Shared); s.waits.matter(e.waitTolerance(job)) && have < 2*mostCheckRounds {
+			job.ask(record.Shared, compare.NextLook(have)-have, s, job.Sides[(slices.Index(job.Sides, s)+1)%len(job.Sides)])
+		}
+	}
+	if job.Group.TurnUnits == nil {
+		job.Group.TurnUnits = wallClockUnits(job)
+	}
+	return len(job.queue) > 0
+}

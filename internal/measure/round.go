@@ -1,0 +1,166 @@
+package measure
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/benchrun/benchrun/internal/gobuild/hook"
+	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/testbin"
+)
+
+// takeRound takes one sample of each side of the job's first batch.
+func (e *Engine) takeRound(ctx context.Context, job *Job) error {
+	start := e.Now()
+	defer func() { e.Folder.Run.Spend("sample", e.Now().Sub(start)) }()
+	b := job.queue[0]
+	if b.left--; b.left == 0 {
+		job.queue = job.queue[1:]
+	}
+	layout := job.nextLayout(b)
+	// Each side goes first equally often, but never by a rule that noise could follow.
+	if b.left%2 == 1 || b.order == nil {
+		b.order = slices.Clone(b.sides)
+		e.random.Shuffle(len(b.order), func(i, j int) { b.order[i], b.order[j] = b.order[j], b.order[i] })
+	} else {
+		slices.Reverse(b.order)
+	}
+	specs := e.roundSpecs(job, b, layout)
+
+	var results []testbin.Result
+	if b.method == record.Shared {
+		var err error
+		if results, err = e.runShared(ctx, job, b.order, specs); results == nil {
+			return err
+		}
+	} else {
+		for i, spec := range specs {
+			result, err := e.run(ctx, spec)
+			if err != nil {
+				return job.absorb(b.order[i], err)
+			}
+			results = append(results, result)
+		}
+	}
+	if !b.sides[0].Layouts.Shuffles() {
+		layout = 0
+	}
+	for i, r := range results {
+		sample := record.Sample{Method: b.method, Round: job.round, Layout: layout, N: r.N, Values: r.Values}
+		if err := e.Folder.Add(job.Group, b.order[i].Entry, sample); err != nil {
+			return err
+		}
+	}
+	job.round++
+	return nil
+}
+
+func (e *Engine) roundSpecs(job *Job, b *batch, layout int) []testbin.Spec {
+	// Varying N keeps a collection, or any other periodic cost, from always
+	// falling just inside one side's sample and just outside the other's.
+	stretch := 0.75 + e.random.Float64()/2
+	fewest := slices.MinFunc(b.sides, func(a, b *Side) int { return a.n - b.n }).n
+	var specs []testbin.Spec
+	for _, s := range b.order {
+		n := s.n
+		if b.method == record.Counts {
+			n = min(fewest, max(2, fewest/4))
+		}
+		if n >= 4 && e.Iterations == 0 {
+			n = int(math.Round(float64(n) * stretch))
+		}
+		specs = append(specs, e.spec(job, s, layout, n, hook.Solo))
+	}
+	return specs
+}
+
+// runShared returns no results if the sides turn out to be unfit for a shared core.
+func (e *Engine) runShared(ctx context.Context, job *Job, sides []*Side, specs []testbin.Spec) ([]testbin.Result, error) {
+	for i := range specs {
+		// Sides that block each other must not take the whole timeout to say so.
+		specs[i].Timeout = min(specs[i].Timeout, 3*time.Second+20*roundCost(sides))
+	}
+	results, err := e.Bench.RunShared(ctx, specs)
+	if failure := (*testbin.Failure)(nil); errors.As(err, &failure) || errors.Is(err, testbin.ErrNotTogether) {
+		// If it fails alone too, the turns will say so.
+		job.takeTurns("its sides fail when run at the same time")
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	for i, s := range sides {
+		s.waits.add(results[i].Window, e.waitTolerance(job))
+		if s.waits.samples >= 2 && s.waits.matter(e.waitTolerance(job)) {
+			job.takeTurns("it spends time waiting")
+			return nil, nil
+		}
+	}
+	return results, nil
+}
+
+func (e *Engine) waitTolerance(job *Job) float64 {
+	return e.Folder.Run.Policy.ThresholdFor(job.Group, record.Time) / 3
+}
+
+// mostPrefault bounds the heap that is touched before a sample.
+const mostPrefault = 512 << 20
+
+// spec describes one process of a side.
+func (e *Engine) spec(job *Job, s *Side, layout, n int, mode hook.Mode) testbin.Spec {
+	spec := testbin.Spec{Binary: s.Layouts.Binary(layout), Benchmark: s.Leaf.Benchmark, Procs: job.Group.Procs, N: n, Timeout: e.Timeout}
+	if !e.Deadline.IsZero() {
+		spec.Timeout = min(spec.Timeout, max(e.remaining()/2, 4*roundCost([]*Side{s})))
+	}
+	if !job.hooked {
+		return spec
+	}
+	window := s.seen.Window
+	if n == 1 {
+		window = s.Leaf.First.Window
+	}
+	spec.Hook = hook.Config{Mode: mode, Call: window.Call, Edge: window.Main, OpNanos: float64(e.sampleTime) / float64(n)}
+	if mode == hook.CPUProfile || mode == hook.HeapProfile {
+		spec.Hook.Edge = window.First
+	}
+	if spec.Hook.Prefault = int64(min(s.bytesPerOp()*float64(n), mostPrefault)); mode != hook.Inspect {
+		spec.Hook.Prefault = min(spec.Hook.Prefault, s.inspected.Headroom)
+	} else {
+		spec.Hook.Prefault = 0
+	}
+	return spec
+}
+
+var errOverShare = errors.New("over its share of the budget")
+
+// run runs one process alone.
+func (e *Engine) run(ctx context.Context, spec testbin.Spec) (testbin.Result, error) {
+	result, err := e.Bench.Run(ctx, spec)
+	if errors.Is(err, testbin.ErrTimeout) && spec.Timeout < e.Timeout {
+		return result, errOverShare
+	}
+	return result, err
+}
+
+// absorb takes a side out of the job if err is its own failure, and returns any other error.
+func (job *Job) absorb(s *Side, err error) error {
+	var failure *testbin.Failure
+	if !errors.As(err, &failure) {
+		return err
+	}
+	s.Entry.State, s.Entry.Output = failure.State, failure.Output
+	job.Sides = slices.DeleteFunc(slices.Clone(job.Sides), func(other *Side) bool { return other == s })
+	job.queue = nil
+	return nil
+}
+
+// roundCost is about how long one sample of each side takes.
+func roundCost(sides []*Side) time.Duration {
+	var cost time.Duration
+	for _, s := range sides {
+		cost += s.overhead + time.Duration(float64(s.n)*s.perOp)
+	}
+	return cost
+}

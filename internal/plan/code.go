@@ -1,0 +1,180 @@
+package plan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/benchrun/benchrun/internal/benchcode"
+	"github.com/benchrun/benchrun/internal/gobuild"
+	"github.com/benchrun/benchrun/internal/measure"
+	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/source"
+	"github.com/benchrun/benchrun/internal/testbin"
+)
+
+// Code is one version of the user's packages, listed and ready to build.
+type Code struct {
+	Label string
+	// Tree is nil for code that is built where it stands.
+	Tree      *source.Tree
+	Toolchain *gobuild.Toolchain
+
+	dir       string
+	salt      int
+	units     []*unit
+	byKey     map[string]*unit
+	unmatched []string
+	// copies are the trees that hold this code with another side's benchmarks.
+	copies []*borrower
+}
+
+// unit is one package of one Code.
+type unit struct {
+	*gobuild.Package
+	code *Code
+	// key is the same for the package on every side, even if the module was renamed.
+	key   string
+	tests *benchcode.Package
+	// tops are the top-level benchmarks that the pattern selects.
+	tops []string
+
+	layouts *measure.Layouts
+	broken  *testbin.Failure
+	leaves  map[discovery][]*testbin.Leaf
+}
+
+type discovery struct {
+	top   string
+	procs int
+}
+
+// root is the folder of the user's own code.
+func (u *unit) root() string {
+	if u.code.Tree != nil && u.key != u.ImportPath {
+		return u.code.Tree.Root
+	}
+	return u.Root
+}
+
+// relative takes the folder that the code was built in out of a message.
+func (c *Code) relative(text string) string {
+	root := c.dir
+	if c.Tree != nil {
+		root = c.Tree.Root
+	}
+	return strings.ReplaceAll(text, root+string(os.PathSeparator), "")
+}
+
+// inTree returns a path as source.Changed names it.
+func (c *Code) inTree(path string) (string, bool) {
+	if c.Tree == nil {
+		return "", false
+	}
+	rel, err := filepath.Rel(c.Tree.Root, path)
+	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
+}
+
+// LoadDir lists the packages in dir, to be built where they stand. Two loads
+// with different salts link the same code in different layouts.
+func (p *Planner) LoadDir(ctx context.Context, label, dir string, salt int) (*Code, error) {
+	return p.load(ctx, &Code{Label: label, dir: dir, salt: salt}, nil)
+}
+
+// LoadTree lists the packages of a checkout, which the planner then owns. It may be called concurrently.
+func (p *Planner) LoadTree(ctx context.Context, label string, tree *source.Tree) (*Code, error) {
+	p.onClose(tree.Close)
+	return p.load(ctx, &Code{Label: label, Tree: tree, dir: tree.Dir}, tree.Env)
+}
+
+func (p *Planner) load(ctx context.Context, c *Code, env []string) (*Code, error) {
+	pattern, err := testbin.ParsePattern(p.Bench)
+	if err != nil {
+		return nil, fmt.Errorf("-bench: %w", err)
+	}
+	p.mu.Lock()
+	p.pattern = pattern
+	p.mu.Unlock()
+	packages, err := p.list(ctx, c, env)
+	if err != nil {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		return nil, errors.New(c.relative(err.Error()))
+	}
+	c.byKey = map[string]*unit{}
+	for _, pkg := range packages {
+		u := &unit{Package: pkg, code: c, key: pkg.ImportPath, leaves: map[discovery][]*testbin.Leaf{}}
+		if rel, ok := c.inTree(pkg.Dir); ok {
+			u.key = "./" + rel
+		}
+		if u.tests, err = benchcode.Load(pkg.Dir, pkg.TestFiles); err != nil {
+			u.tests, u.broken = &benchcode.Package{}, &testbin.Failure{State: record.Failed, Output: c.relative(err.Error())}
+		}
+		u.tops = slices.DeleteFunc(u.tests.Benchmarks(), func(top string) bool { return pattern.Within(top) == "" })
+		c.units, c.byKey[u.key] = append(c.units, u), u
+	}
+	return c, nil
+}
+
+// list asks the go command for the packages. In a folder that only holds modules, ./... means all of theirs.
+func (p *Planner) list(ctx context.Context, c *Code, env []string) ([]*gobuild.Package, error) {
+	open := func(dir string) (*gobuild.Toolchain, error) {
+		t, err := gobuild.Open(ctx, dir, env, p.Build)
+		if err == nil {
+			p.onClose(t.Close)
+		}
+		return t, err
+	}
+	var err error
+	if c.Toolchain, err = open(c.dir); err != nil {
+		return nil, err
+	}
+	patterns := slices.Clone(p.Packages)
+	var modules []string
+	if slices.Equal(patterns, []string{"./..."}) {
+		modules = c.Toolchain.ModulesBelow()
+	}
+	if modules == nil {
+		listing, err := c.Toolchain.List(ctx, patterns)
+		if err != nil {
+			return nil, err
+		}
+		c.unmatched = listing.Unmatched
+		return listing.Packages, nil
+	}
+	var packages []*gobuild.Package
+	for _, dir := range modules {
+		t, err := open(dir)
+		if err != nil {
+			return nil, err
+		}
+		listing, err := t.List(ctx, patterns)
+		if err != nil {
+			return nil, err
+		}
+		packages = append(packages, listing.Packages...)
+	}
+	return packages, nil
+}
+
+// checkPatterns refuses a package pattern that names nothing on any side.
+func checkPatterns(codes ...*Code) error {
+	for _, complaint := range codes[len(codes)-1].unmatched {
+		complaint = codes[len(codes)-1].relative(complaint)
+		everywhere := !slices.ContainsFunc(codes, func(c *Code) bool {
+			return !slices.ContainsFunc(c.unmatched, func(other string) bool { return c.relative(other) == complaint })
+		})
+		if everywhere {
+			return fmt.Errorf("%s; name packages as you would for go test, from inside a module", complaint)
+		}
+	}
+	return nil
+}
+
+// unbuilt stands for all of a package that did not build, where no benchmark's name is known.
+const unbuilt = "(build)"

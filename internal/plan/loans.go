@@ -1,0 +1,187 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/benchrun/benchrun/internal/benchcode"
+	"github.com/benchrun/benchrun/internal/gobuild"
+	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/source"
+	"github.com/benchrun/benchrun/internal/testbin"
+)
+
+// loans runs one side's version of a package's edited benchmarks on all sides,
+// so that an edit to a benchmark can neither fake a gain nor hide a loss.
+type loans struct {
+	planner *Planner
+	lineup  *lineup
+	tops    []string
+	procs   int
+
+	units    map[loan][]*unit
+	versions map[loan]*version
+}
+
+// loan is one side's version of a top-level benchmark, or with no name of all the edited ones.
+type loan struct {
+	owner int
+	top   string
+}
+
+// mostSeparateLoans bounds the builds spent on finding which edited benchmark does not compile elsewhere.
+const mostSeparateLoans = 8
+
+// choose returns the version of a leaf to measure: base's, or else a head's, or else each side's own.
+func (s *loans) choose(ctx context.Context, g *record.Group, own *version, top string, id testbin.Benchmark) (*version, error) {
+	var running []int
+	for side := 1; side < len(own.units); side++ {
+		if own.runs(side, id) {
+			running = append(running, side)
+		}
+	}
+	// A benchmark that head removes, skips or breaks is reported as that.
+	if len(running) == 0 || own.units[0] == nil || own.units[0].broken != nil {
+		return own, nil
+	}
+	head := running[0]
+	if editor := s.lineup.editedIn(top); slices.Contains(running, editor) {
+		head = editor
+	}
+	for _, owner := range []int{0, head} {
+		if !own.runs(owner, id) {
+			continue
+		}
+		lent, err := s.version(ctx, owner, top)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(append(running, 0), func(side int) bool { return !lent.runs(side, id) }) {
+			continue
+		}
+		if label := s.lineup.codes[owner].Label; own.leaf(0, id) == nil {
+			g.Note(fmt.Sprintf("the benchmark is new in %s, and was lent to %s", label, s.lineup.codes[0].Label))
+		} else {
+			g.Note(fmt.Sprintf("the benchmark itself was edited, so %s's version was measured on both sides", label))
+		}
+		return lent.withOwn(own, id), nil
+	}
+	if own.runs(0, id) {
+		g.Scope = record.Incomparable
+		g.Note("the benchmark itself was edited, and no one version runs on both sides, so each ran its own")
+	}
+	return own, nil
+}
+
+// withOwn returns the lent version, but for heads whose own benchmark is gone or broken.
+func (v *version) withOwn(own *version, id testbin.Benchmark) *version {
+	mixed := &version{units: slices.Clone(v.units), leaves: slices.Clone(v.leaves), found: slices.Clone(v.found)}
+	for side := 1; side < len(own.units); side++ {
+		if !own.runs(side, id) && (own.leaf(0, id) != nil || !v.runs(side, id)) {
+			mixed.units[side], mixed.leaves[side], mixed.found[side] = own.units[side], own.leaves[side], own.found[side]
+		}
+	}
+	return mixed
+}
+
+func (s *loans) version(ctx context.Context, owner int, top string) (*version, error) {
+	key := loan{owner, top}
+	if v := s.versions[key]; v != nil {
+		return v, nil
+	}
+	if s.versions == nil {
+		s.versions, s.units = map[loan]*version{}, map[loan][]*unit{}
+	}
+	units, err := s.lend(ctx, loan{owner: owner}, s.tops)
+	if err == nil && len(s.tops) > 1 && len(s.tops) <= mostSeparateLoans && s.brokeAny(units) {
+		units, err = s.lend(ctx, key, []string{top})
+	}
+	if err == nil {
+		s.versions[key], err = s.planner.discoverOn(ctx, units, top, s.procs)
+	}
+	return s.versions[key], err
+}
+
+func (s *loans) brokeAny(units []*unit) bool {
+	for side, u := range units {
+		if own := s.lineup.units[side]; own != nil && own.broken == nil && (u == nil || u.broken != nil) {
+			return true
+		}
+	}
+	return false
+}
+
+// lend builds the owner's version of some benchmarks on every side.
+func (s *loans) lend(ctx context.Context, key loan, tops []string) ([]*unit, error) {
+	if units, ok := s.units[key]; ok {
+		return units, nil
+	}
+	from := s.lineup.units[key.owner]
+	tops = slices.DeleteFunc(slices.Clone(tops), func(top string) bool { return !slices.Contains(from.tops, top) })
+	units := make([]*unit, len(s.lineup.units))
+	for side, to := range s.lineup.units {
+		if to == nil || to.broken != nil {
+			continue
+		}
+		var err error
+		if units[side], err = s.planner.lendTo(ctx, to, from, tops); err != nil {
+			return nil, err
+		}
+	}
+	s.units[key] = units
+	return units, s.planner.build(ctx, units...)
+}
+
+// borrower is a copy of one side's tree that has another side's testdata, and its tests in some packages.
+type borrower struct {
+	*Code
+	owner *Code
+}
+
+func (p *Planner) lendTo(ctx context.Context, to, from *unit, tops []string) (*unit, error) {
+	b, err := p.borrowerFor(ctx, to, from.code)
+	if err != nil {
+		return nil, err
+	}
+	inCopy := func(path string) string {
+		rel, _ := to.code.inTree(path)
+		return filepath.Join(b.Tree.Root, filepath.FromSlash(rel))
+	}
+	dir := inCopy(to.Dir)
+	b.byKey[to.key] = nil
+	if err := benchcode.Lend(from.tests, tops, dir); err != nil {
+		return nil, err
+	}
+	if b.Toolchain == nil || b.Toolchain.Dir != inCopy(to.Toolchain.Dir) {
+		if b.Toolchain, err = gobuild.Open(ctx, inCopy(to.Toolchain.Dir), b.Tree.Env, p.Build); err != nil {
+			return nil, err
+		}
+		p.onClose(b.Toolchain.Close)
+	}
+	listing, err := b.Toolchain.List(ctx, []string{dir})
+	if err != nil || len(listing.Packages) != 1 {
+		// The lent files need something that this side's module lacks.
+		return nil, context.Cause(ctx)
+	}
+	return &unit{Package: listing.Packages[0], code: b.Code, key: to.key, tests: from.tests, tops: tops, leaves: map[discovery][]*testbin.Leaf{}}, nil
+}
+
+// borrowerFor returns a copy of u's tree with the owner's testdata, in which u's tests are still free to replace.
+func (p *Planner) borrowerFor(ctx context.Context, u *unit, owner *Code) (*borrower, error) {
+	code := u.code
+	for _, b := range code.copies {
+		if _, taken := b.byKey[u.key]; b.owner == owner && !taken {
+			return b, nil
+		}
+	}
+	tree, err := code.Tree.Copy(ctx, fmt.Sprintf("borrower %d of %s", len(code.copies), filepath.Base(code.Tree.Root)))
+	if err != nil {
+		return nil, err
+	}
+	p.onClose(tree.Close)
+	b := &borrower{Code: &Code{Label: code.Label, Tree: tree, byKey: map[string]*unit{}}, owner: owner}
+	code.copies = append(code.copies, b)
+	return b, benchcode.LendTestdata(owner.Tree.Root, tree.Root, source.Changed(owner.Tree, code.Tree))
+}

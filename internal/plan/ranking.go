@@ -1,0 +1,156 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/benchrun/benchrun/internal/measure"
+	"github.com/benchrun/benchrun/internal/testbin"
+)
+
+// found is a leaf and where it was found.
+type found struct {
+	unit  *unit
+	leaf  *testbin.Leaf
+	procs int
+}
+
+// discoverAll builds the code and finds every selected leaf.
+func (p *Planner) discoverAll(ctx context.Context, code *Code) ([]found, error) {
+	if err := checkPatterns(code); err != nil {
+		return nil, err
+	}
+	units := slices.DeleteFunc(slices.Clone(code.units), func(u *unit) bool { return len(u.tops) == 0 && u.broken == nil })
+	if err := p.build(ctx, units...); err != nil {
+		return nil, err
+	}
+	var all []found
+	for i, u := range units {
+		if u.broken != nil {
+			all = append(all, found{u, &testbin.Leaf{Benchmark: testbin.Benchmark{Name: unbuilt}, Failure: u.broken}, p.Procs[0]})
+			continue
+		}
+		for _, top := range u.tops {
+			if p.skipsWhole(u.ImportPath, top) {
+				continue
+			}
+			p.Progress("discovering", i, len(units), top)
+			for _, procs := range p.Procs {
+				leaves, err := p.discover(ctx, u, top, procs)
+				if err != nil {
+					return nil, err
+				}
+				for _, leaf := range leaves {
+					all = append(all, found{u, leaf, procs})
+				}
+			}
+		}
+	}
+	return all, nil
+}
+
+// The values of -by that are not a key.
+const (
+	ByLast = "last"
+	ByName = "name"
+)
+
+// splitVariant takes the variant out of a name. It returns no variant for a benchmark that has none.
+func splitVariant(name, by string) (group, variant string) {
+	elements := strings.Split(name, "/")
+	switch {
+	case by == ByName:
+		return "all", name
+	case by == ByLast && len(elements) > 1:
+		return strings.Join(elements[:len(elements)-1], "/"), elements[len(elements)-1]
+	}
+	for i, element := range elements[1:] {
+		if value, ok := strings.CutPrefix(element, by+"="); ok && value != "" && by != ByLast {
+			return strings.Join(slices.Delete(elements, i+1, i+2), "/"), value
+		}
+	}
+	return name, ""
+}
+
+// Ranking plans the ranking of benchmarks whose names differ only in the element that by picks.
+func (p *Planner) Ranking(ctx context.Context, code *Code, by, baseline string) ([]*measure.Job, error) {
+	all, err := p.discoverAll(ctx, code)
+	if err != nil {
+		return nil, err
+	}
+	type key struct {
+		pkg, name string
+		procs     int
+		ranked    bool
+	}
+	type member struct {
+		found
+		variant string
+	}
+	var order []key
+	groups := map[key][]member{}
+	var variants []string
+	acrossPackages := by == ByName && slices.ContainsFunc(all, func(f found) bool { return f.unit != all[0].unit })
+	for _, f := range all {
+		name, variant := splitVariant(nameOf(f.leaf.Benchmark), by)
+		k := key{f.unit.ImportPath, name, f.procs, variant != ""}
+		if acrossPackages {
+			k.pkg, variant = strings.Join(p.Packages, " "), f.unit.ImportPath+"."+variant
+		}
+		if groups[k] == nil {
+			order = append(order, k)
+		}
+		groups[k], variants = append(groups[k], member{f, variant}), append(variants, variant)
+	}
+	if by == ByName {
+		baseline = strings.TrimPrefix(baseline, "Benchmark")
+	}
+	if baseline != "" && len(all) > 0 && !slices.Contains(variants, baseline) {
+		slices.Sort(variants)
+		return nil, fmt.Errorf("-baseline %s is not a variant under -by %s; there are: %s", baseline, by, strings.Trim(strings.Join(slices.Compact(variants), " "), " "))
+	}
+	var jobs []*measure.Job
+	for _, k := range order {
+		members := groups[k]
+		first := slices.IndexFunc(members, func(m member) bool { return m.variant == baseline && m.leaf.Failure == nil })
+		if first < 0 {
+			first = max(0, slices.IndexFunc(members, func(m member) bool { return m.leaf.Failure == nil }))
+		}
+		job := p.newJob(k.pkg, k.name, k.procs)
+		for _, m := range slices.Concat(members[first:first+1], members[:first], members[first+1:]) {
+			addSide(job, m.variant, m.unit, m.leaf)
+		}
+		jobs = append(jobs, job)
+	}
+	return p.finish(ctx, jobs, code)
+}
+
+// Selftest plans every benchmark against itself. The two codes must be the same source.
+func (p *Planner) Selftest(ctx context.Context, base, head *Code) ([]*measure.Job, error) {
+	all, err := p.discoverAll(ctx, base)
+	if err != nil {
+		return nil, err
+	}
+	var twins []*unit
+	for _, f := range all {
+		twins = append(twins, head.byKey[f.unit.key])
+	}
+	if err := p.build(ctx, slices.Compact(slices.Clone(twins))...); err != nil {
+		return nil, err
+	}
+	var jobs []*measure.Job
+	for i, f := range all {
+		job := p.newJob(f.unit.ImportPath, nameOf(f.leaf.Benchmark), f.procs)
+		if f.leaf.Failure == nil {
+			if twins[i] == nil || twins[i].broken != nil {
+				return nil, fmt.Errorf("%s was edited during the run; try again", f.unit.ImportPath)
+			}
+			addSide(job, base.Label, f.unit, f.leaf)
+		}
+		addSide(job, head.Label, twins[i], f.leaf)
+		jobs = append(jobs, job)
+	}
+	return p.finish(ctx, jobs, base)
+}

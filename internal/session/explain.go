@@ -1,0 +1,144 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/hotspot"
+	"github.com/benchrun/benchrun/internal/measure"
+	"github.com/benchrun/benchrun/internal/progress"
+	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/testbin"
+)
+
+const (
+	// mostTelling is how many benchmarks of a ranking are profiled unasked, and mostChanged of a comparison.
+	mostTelling = 6
+	mostChanged = 25
+)
+
+// subject is a job that may be profiled.
+type subject struct {
+	job   *measure.Job
+	table *compare.Table
+	// interest orders subjects: losses before gains, and large before small.
+	interest float64
+}
+
+// explain profiles the benchmarks that call for it, and finds the causes of their differences.
+func (s *Session) explain(ctx context.Context, jobs []*measure.Job) error {
+	if len(s.ProfileKinds) == 0 {
+		return nil
+	}
+	defer func(start time.Time) { s.Run.Spend("profile", time.Since(start)) }(time.Now())
+	subjects := s.subjects(jobs)
+	for i, subject := range subjects {
+		s.Progress.Show(progress.Step{Phase: "profiling", Done: i, Total: len(subjects), What: subject.job.Group.Name})
+		err := s.explainOne(ctx, subject)
+		var failure *testbin.Failure
+		switch {
+		case errors.Is(err, errBudget):
+			s.Run.Notice("the budget ended with %d benchmarks not profiled", len(subjects)-i)
+			return nil
+		case errors.As(err, &failure):
+			subject.job.Group.Note("it could not be profiled: " + failure.Output)
+		case err != nil:
+			return err
+		}
+	}
+	return nil
+}
+
+// subjects picks what -profile asks for; or else what changed; or in a ranking,
+// the widest spread of each top-level benchmark.
+func (s *Session) subjects(jobs []*measure.Job) []subject {
+	ranking := s.Run.Kind == record.Ranking
+	var asked, others []subject
+	for _, job := range jobs {
+		if len(job.Sides) == 0 || len(job.Sides[0].Entry.Samples) == 0 {
+			continue
+		}
+		sub := subject{job: job, table: compare.JudgeGroup(s.Run, job.Group)}
+		for _, r := range sub.table.Rows {
+			sub.interest = max(sub.interest, interestOf(r, ranking))
+		}
+		switch {
+		case s.Profile != nil && (record.Selector{Benchmark: s.Profile}).MatchesGroup(job.Group):
+			asked = append(asked, sub)
+		case ranking && s.Profile == nil || !ranking && sub.interest > 0:
+			others = append(others, sub)
+		}
+	}
+	slices.SortStableFunc(others, func(a, b subject) int { return cmp.Compare(b.interest, a.interest) })
+	if ranking {
+		seen := map[string]bool{}
+		others = slices.DeleteFunc(others, func(sub subject) bool {
+			top, _, _ := strings.Cut(sub.job.Group.Name, "/")
+			key := sub.job.Group.Package + " " + top
+			defer func() { seen[key] = true }()
+			return seen[key] || len(seen) >= mostTelling
+		})
+	} else if len(others) > mostChanged {
+		s.Run.Notice("the %d largest of %d changed benchmarks were profiled; name others with -profile", mostChanged, len(others))
+		others = others[:mostChanged]
+	}
+	return append(asked, others...)
+}
+
+func interestOf(r *compare.Row, ranking bool) float64 {
+	if !r.Verdict.Changed() {
+		return 0
+	}
+	size := 1.0
+	if r.Interval != nil && r.Ratio > 0 {
+		size = math.Abs(math.Log(r.Ratio))
+	}
+	if r.Verdict == compare.Worse && !ranking {
+		size += 100
+	}
+	return size
+}
+
+func (s *Session) explainOne(ctx context.Context, sub subject) error {
+	g := sub.job.Group
+	// A small change needs more samples to stand out of a profile's noise.
+	cpuTime := 500 * time.Millisecond
+	for _, r := range sub.table.Rows {
+		if r.Unit == record.Time && r.Verdict.Changed() && r.Interval != nil && math.Abs(math.Log(r.Ratio)) < 0.3 {
+			cpuTime = 1500 * time.Millisecond
+		}
+	}
+	var sides []hotspot.Side
+	for _, side := range sub.job.Sides {
+		captures, err := s.engine.Profile(ctx, sub.job, side, s.ProfileKinds, cpuTime, s.runner.Scratch())
+		if err != nil {
+			return err
+		}
+		h := hotspot.Side{Entry: side.Entry, Root: side.Root, Touched: s.touched[side.Entry.Side]}
+		for _, c := range captures {
+			h.Captures = append(h.Captures, hotspot.Capture(c))
+		}
+		for _, r := range sub.table.Rows {
+			nanos := r.BaseValue
+			if r.Entry == side.Entry {
+				nanos = r.HeadValue
+				if r.Verdict.Changed() && sub.job.Sides[0].Entry == g.Entries[0] {
+					h.Changed = append(h.Changed, r.Unit)
+				}
+			} else if side.Entry != g.Entries[0] {
+				continue
+			}
+			if r.Unit == record.Time && nanos != nil {
+				h.CPUNanos = *nanos * side.CPUShare(g)
+			}
+		}
+		sides = append(sides, h)
+	}
+	return hotspot.Explain(s.Folder.Dir, g, sides)
+}

@@ -1,0 +1,72 @@
+package session
+
+import (
+	"context"
+
+	"github.com/benchrun/benchrun/internal/plan"
+	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/source"
+)
+
+// Rank ranks the variants of each benchmark, in the code as it stands.
+func (s *Session) Rank(ctx context.Context, by, baseline string) error {
+	code, err := s.loadInPlace(ctx, "head", 0)
+	if err != nil {
+		return err
+	}
+	jobs, err := s.planner.Ranking(ctx, code, by, baseline)
+	if err != nil {
+		return err
+	}
+	return s.complete(ctx, jobs)
+}
+
+// Selftest compares the code with itself, linked in other layouts, as any patch would leave it.
+func (s *Session) Selftest(ctx context.Context) error {
+	// A few salts, so that repeats try other layouts and the cache stays small.
+	const apart, salts = 1000, 8
+	base, err := s.loadInPlace(ctx, "base", 0)
+	if err != nil {
+		return err
+	}
+	head, err := s.loadInPlace(ctx, "head", apart*int(1+s.Run.Seed%salts))
+	if err != nil {
+		return err
+	}
+	jobs, err := s.planner.Selftest(ctx, base, head)
+	if err != nil {
+		return err
+	}
+	return s.complete(ctx, jobs)
+}
+
+func (s *Session) loadInPlace(ctx context.Context, label string, salt int) (*plan.Code, error) {
+	code, err := s.planner.LoadDir(ctx, label, s.Dir, salt)
+	if err != nil {
+		return nil, err
+	}
+	revision := record.Revision{Side: label}
+	// Code outside git has no commit to record, and needs none.
+	if repo, err := source.Open(ctx, s.Dir, s.cache); err == nil {
+		if commit, err := repo.Resolve(ctx, "HEAD"); err == nil {
+			revision = revisionOf(label, commit)
+			revision.Dirty, _ = repo.Dirty(ctx)
+		}
+	}
+	s.addRevision(revision, code)
+	return code, nil
+}
+
+func revisionOf(label string, c source.Commit) record.Revision {
+	return record.Revision{Side: label, Commit: c.Hash, Subject: c.Subject, Time: c.Time}
+}
+
+func (s *Session) addRevision(r record.Revision, code *plan.Code) {
+	r.GoVersion, r.Env = code.Toolchain.Version, code.Toolchain.Settings
+	s.Run.Revisions = append(s.Run.Revisions, r)
+	if code.Tree != nil {
+		for _, note := range code.Tree.Notes {
+			s.Run.Notice("%s", note)
+		}
+	}
+}

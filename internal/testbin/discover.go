@@ -1,0 +1,119 @@
+package testbin
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/benchrun/benchrun/internal/gobuild/hook"
+	"github.com/benchrun/benchrun/internal/record"
+)
+
+// Leaf is a benchmark that discovery found, run once.
+type Leaf struct {
+	Benchmark
+	// First is its result at N=1, unless Failure is set.
+	First   Result
+	Failure *Failure
+	// Files is shared by the leaves of a top-level benchmark, since one may load data for all.
+	Files *Files
+}
+
+// mostCrashes is how many crashing leaves discovery steps over in one top-level benchmark.
+const mostCrashes = 20
+
+// Discover finds the leaves of the top-level benchmark top that pattern selects.
+// They exist only while their parent runs, so it runs each once. spec gives the
+// binary, Procs and Timeout.
+func (r *Runner) Discover(ctx context.Context, spec Spec, top string, pattern Pattern) ([]*Leaf, error) {
+	spec.N, spec.Hook = 1, hook.Config{Mode: hook.Discover}
+	files := &Files{Paths: map[string]bool{}}
+	var leaves []*Leaf
+	seen := map[Benchmark]bool{}
+	var skip []string
+	if r.Skip != "" {
+		skip = append(skip, r.Skip)
+	}
+	for len(skip) <= mostCrashes {
+		selection := []string{"-test.bench=" + pattern.Within(top)}
+		if skip != nil {
+			selection = append(selection, "-test.skip="+strings.Join(skip, "|"))
+		}
+		p, err := r.start(ctx, spec, selection)
+		if err != nil {
+			return nil, err
+		}
+		<-p.done
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		found, crash := p.leaves(top)
+		if p.exit == nil && len(p.out.calls()) == 0 && skip == nil {
+			found = []*Leaf{{Benchmark: Benchmark{Name: top}, Failure: &Failure{State: record.Skipped, Output: "TestMain ran no benchmark"}}}
+		}
+		for _, l := range found {
+			if !seen[l.Benchmark] {
+				seen[l.Benchmark], l.Files = true, files
+				leaves = append(leaves, l)
+			}
+		}
+		p.out.files.inspect(p.started, p.tempDir)
+		maps.Copy(r.Better, p.out.better)
+		maps.Copy(files.Paths, p.out.files.Paths)
+		files.Unknown = files.Unknown || p.out.files.Unknown || p.out.hooked == nil
+		files.Written = max(files.Written, p.out.files.Written)
+		if crash == "" || crash == top || slices.Contains(skip, exactly(crash)) {
+			break
+		}
+		skip = append(skip, exactly(crash))
+	}
+	markShadowed(leaves)
+	return leaves, nil
+}
+
+// leaves returns what a discovery process found, and the benchmark in which it died, if it did.
+func (p *process) leaves(top string) (leaves []*Leaf, crash string) {
+	calls := p.out.calls()
+	output := p.out.tail.String()
+	blamed := false
+	for i, c := range calls {
+		l := &Leaf{Benchmark: Benchmark{Name: c.name, Twin: c.twin}, First: c.result}
+		// A parent fails, or never ends, along with its child.
+		childAtFault := c.state != leaf && c.state != parent && slices.ContainsFunc(calls[i+1:], func(d *call) bool {
+			return (d.state == failed || d.state == unfinished) && strings.HasPrefix(d.name, c.name+"/")
+		})
+		switch {
+		case c.state == leaf:
+			l.First.Wall = p.wall
+		case c.state == parent || childAtFault || c.state == unfinished && p.exit == nil && p.out.hooked == nil:
+			continue
+		case c.state == skipped:
+			l.Failure = &Failure{State: record.Skipped, Output: record.Redact(output)}
+		default:
+			l.Failure, blamed = p.failure(output), true
+			if c.state == unfinished {
+				crash = c.name
+			}
+		}
+		leaves = append(leaves, l)
+	}
+	if p.exit != nil && !blamed && len(leaves) == 0 {
+		return []*Leaf{{Benchmark: Benchmark{Name: top}, Failure: p.failure(output)}}, ""
+	}
+	return leaves, crash
+}
+
+func markShadowed(leaves []*Leaf) {
+	prefixes := map[string]bool{}
+	for _, l := range leaves {
+		for i, c := range l.Name {
+			if c == '/' {
+				prefixes[l.Name[:i]] = true
+			}
+		}
+	}
+	for _, l := range leaves {
+		l.Shadowed = prefixes[l.Name]
+	}
+}
