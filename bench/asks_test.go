@@ -16,7 +16,7 @@ func askRows() (rows []row[asks.Constructor]) {
 	add := func(name string, w func(askMix) workload[asks.Constructor], mix askMix, sizes []int, short ...int) {
 		for _, mix.n = range sizes {
 			rows = append(rows, row[asks.Constructor]{
-				fmt.Sprintf(name, mix.n), slices.Contains(short, mix.n), asks.Variants, w(mix),
+				name: fmt.Sprintf(name, mix.n), short: slices.Contains(short, mix.n), variants: asks.Variants, workload: w(mix),
 			})
 		}
 	}

@@ -18,8 +18,8 @@ const passes = 100
 func headroomRows() (rows []row[headroom.Constructor]) {
 	add := func(op string, short bool, load headroomLoad) {
 		rows = append(rows, row[headroom.Constructor]{
-			fmt.Sprintf("op=%s/asks=%d/shapes=%d/releases=%d", op, load.asks, load.shapes, load.releases),
-			short, headroom.Variants, load.workload,
+			name:  fmt.Sprintf("op=%s/asks=%d/shapes=%d/releases=%d", op, load.asks, load.shapes, load.releases),
+			short: short, variants: headroom.Variants, workload: load.workload,
 		})
 	}
 	for _, shapes := range []int{1, 100, 10_000} {

@@ -18,8 +18,8 @@ func nodeRows() (rows []row[nodes.Constructor]) {
 		for _, load.nodes = range sizes {
 			load.reads = reads
 			rows = append(rows, row[nodes.Constructor]{
-				fmt.Sprintf("op=%s/nodes=%d/reads=%d", op, load.nodes, reads),
-				slices.Contains(short, load.nodes), nodes.Variants, load.workload,
+				name:  fmt.Sprintf("op=%s/nodes=%d/reads=%d", op, load.nodes, reads),
+				short: slices.Contains(short, load.nodes), variants: nodes.Variants, workload: load.workload,
 			})
 		}
 	}

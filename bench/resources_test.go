@@ -28,8 +28,8 @@ func resourceRows() (rows []row[resources.Constructor]) {
 				variants = resources.TwoTypeVariants
 			}
 			rows = append(rows, row[resources.Constructor]{
-				fmt.Sprintf("op=%s/types=%d/batch=%d", op, types, batch),
-				slices.Contains(short, types), variants, resourceWorkload(types, w),
+				name:  fmt.Sprintf("op=%s/types=%d/batch=%d", op, types, batch),
+				short: slices.Contains(short, types), variants: variants, workload: resourceWorkload(types, w),
 			})
 		}
 	}

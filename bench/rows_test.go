@@ -21,6 +21,7 @@ type row[F any] struct {
 	short    bool // one of the representative set
 	variants impls.List[F]
 	workload workload[F]
+	cold     bool // each operation starts from nothing, so there is nothing to warm up
 }
 
 // seeded returns the same random sequence at each call.
@@ -51,7 +52,9 @@ func run[F any](b *testing.B, rows []row[F], after ...func(*testing.B)) {
 			b.Run(r.name+"/impl="+v.Name, func(b *testing.B) {
 				operation := r.workload(b, v.New, seeded(b))
 				runtime.GC() // the set-up's garbage is not the operation's
-				operation()  // grows buffers and fills caches
+				if !r.cold {
+					operation() // grows buffers and fills caches
+				}
 				b.ReportAllocs()
 				for b.Loop() {
 					operation()

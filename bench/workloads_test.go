@@ -31,4 +31,5 @@ func TestVariantsGetTheSameWork(t *testing.T) {
 	t.Run("Resources", func(t *testing.T) { checkRows(t, resourceRows()) })
 	t.Run("Nodes", func(t *testing.T) { checkRows(t, nodeRows()) })
 	t.Run("Headroom", func(t *testing.T) { checkRows(t, headroomRows()) })
+	t.Run("Cycle", func(t *testing.T) { checkRows(t, cycleRows(new(int))) })
 }

@@ -2,6 +2,8 @@ package asks
 
 import (
 	"cmp"
+	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -9,13 +11,14 @@ import (
 // and a bit says whether it is pending. Every ask knows its slot, so only
 // an insertion out of time order has to search.
 type bitmap struct {
+	keyTable
 	ranked  []*bucket // those with asks, highest priority first
 	byID    []*bucket
 	retired []*bucket
 	moving  []*Ask // scratch for laying a bucket out
 }
 
-func newBitmap(map[string]*Ask) Order { return new(bitmap) }
+func newBitmap() Order { return new(bitmap) }
 
 func (o *bitmap) rank(priority int32) (int, bool) {
 	return slices.BinarySearchFunc(o.ranked, priority, func(b *bucket, p int32) int { return cmp.Compare(p, b.priority) })
@@ -26,7 +29,7 @@ func (o *bitmap) bucketFor(priority int32) *bucket {
 	if len(o.ranked) <= 8 {
 		at := 0
 		for _, b := range o.ranked {
-			at += int(uint64(int64(priority)-int64(b.priority)) >> 63)
+			at += flag(b.priority > priority)
 		}
 		if at < len(o.ranked) && o.ranked[at].priority == priority {
 			return o.ranked[at]
@@ -108,10 +111,35 @@ func (o *bitmap) Revive(asks []*Ask) {
 
 func (o *bitmap) Walk(visit func(*Ask) bool) {
 	for _, b := range o.ranked {
-		if b.pending.size > 0 && !b.walk(visit) {
-			return
+		for i, left := 0, b.pending.size; left > 0; i++ {
+			for summary := b.pending.summary[i]; summary != 0; summary &= summary - 1 {
+				w := i*64 + bits.TrailingZeros64(summary)
+				word, asks := b.pending.words[w], b.asks[w*64:]
+				if word == math.MaxUint64 {
+					if left, word = left-64, 0; !visitAll(asks[:64], visit) {
+						return
+					}
+				}
+				for ; word != 0; word &= word - 1 {
+					if left--; !visit(asks[bits.TrailingZeros64(word)]) {
+						return
+					}
+				}
+			}
 		}
 	}
+}
+
+// visitAll is kept out of line, where a call to visit has few registers to save.
+//
+//go:noinline
+func visitAll(asks []*Ask, visit func(*Ask) bool) bool {
+	for _, a := range asks {
+		if !visit(a) {
+			return false
+		}
+	}
+	return true
 }
 
 func (o *bitmap) Top() int32 {

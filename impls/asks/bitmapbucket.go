@@ -1,10 +1,6 @@
 package asks
 
-import (
-	"math/bits"
-	"slices"
-	"sort"
-)
+import "slices"
 
 // A bucket is the asks of one priority, in order, with holes where some left.
 type bucket struct {
@@ -57,7 +53,7 @@ func (b *bucket) insert(a *Ask) bool {
 	end := len(b.asks)
 	at, hole := end, end
 	if end > 0 && a.Created < b.created[end-1] {
-		at = sort.Search(end, func(i int) bool { return b.created[i] > a.Created })
+		at = b.firstAfter(a.Created)
 		if at > 0 && b.asks[at-1] == nil {
 			at--
 		}
@@ -80,30 +76,21 @@ func (b *bucket) insert(a *Ask) bool {
 	return true
 }
 
-func (b *bucket) walk(visit func(*Ask) bool) bool {
-	for i, summary := range b.pending.summary {
-		for ; summary != 0; summary &= summary - 1 {
-			w := i*64 + bits.TrailingZeros64(summary)
-			if !visitWord(b.pending.words[w], b.asks[w*64:], visit) {
-				return false
-			}
-		}
+// firstAfter returns the first slot created after the given time. The search
+// has no branch on the data, which would be mispredicted half the time.
+func (b *bucket) firstAfter(created int64) int {
+	at, times := 0, b.created
+	for n := len(times); n > 1; n -= n / 2 {
+		at += n / 2 & -flag(times[at+n/2-1] <= created)
 	}
-	return true
+	return at + flag(times[at] <= created)
 }
 
-// visitWord takes the set bits a run at a time, so that a full word is a plain loop.
-func visitWord(word uint64, asks []*Ask, visit func(*Ask) bool) bool {
-	for word != 0 {
-		carried := word + word&-word
-		for _, a := range asks[bits.TrailingZeros64(word):bits.TrailingZeros64(carried)] {
-			if !visit(a) {
-				return false
-			}
-		}
-		word &= carried
+func flag(b bool) int {
+	if b {
+		return 1
 	}
-	return true
+	return 0
 }
 
 // A slotSet is a two-level bitmap: a summary bit says that a word is not zero.

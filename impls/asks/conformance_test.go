@@ -188,8 +188,8 @@ func (neverRevives) Revive([]*Ask) {}
 
 func TestSuiteCatchesBrokenVariants(t *testing.T) {
 	suite.Catches(t, impls.List[Constructor]{
-		{Name: "first of ties", New: func(map[string]*Ask) Order { return new(firstOfTies) }},
-		{Name: "never revives", New: func(map[string]*Ask) Order { return neverRevives{newBTree(nil)} }},
+		{Name: "first of ties", New: func() Order { return new(firstOfTies) }},
+		{Name: "never revives", New: func() Order { return neverRevives{newBTree()} }},
 	})
 }
 

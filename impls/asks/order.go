@@ -39,9 +39,25 @@ func compare(a, b *Ask) int {
 	return cmp.Compare(a.arrival, b.arrival)
 }
 
+// An Index finds a design's asks by key.
+type Index interface {
+	// Reset empties the index and makes room for the given number of asks.
+	Reset(room int)
+	// Put adds an ask and returns the one that it replaces, or nil.
+	Put(*Ask) (replaced *Ask)
+	// Find returns the ask with the key, or nil.
+	Find(key string) *Ask
+	// Take is Find, and removes the ask.
+	Take(key string) *Ask
+	// All visits every ask, in no particular order.
+	All(visit func(*Ask))
+}
+
 // An Order is one design for keeping a Queue's asks in order. The queue checks
-// each change and applies it to the ask before it tells the order.
+// each change, and applies it to the ask and the Index, before it tells the order.
 type Order interface {
+	Index
+
 	// Load replaces the contents by a copy of sorted, which may hold asks
 	// that are not pending.
 	Load(sorted []*Ask)
@@ -59,8 +75,8 @@ type Order interface {
 	Top() int32
 }
 
-// A Constructor makes an empty order. It may read the queue's map of asks.
-type Constructor func(byKey map[string]*Ask) Order
+// A Constructor makes an empty order.
+type Constructor func() Order
 
 // Variants are the designs, baseline first.
 var Variants = impls.List[Constructor]{

@@ -14,11 +14,10 @@ var (
 	ErrQueued       = errors.New("ask is in a queue already: remove it first")
 )
 
-// A Queue holds what every design needs (asks by key, totals and the top
+// A Queue holds what every design needs (checks, totals and the top
 // priority) around one Order. It belongs to one goroutine.
 type Queue struct {
 	order              Order
-	byKey              map[string]*Ask
 	arrivals           uint64
 	pending, allocated int64
 	top                int32 // an upper bound, and exact unless topStale
@@ -28,8 +27,9 @@ type Queue struct {
 
 // New returns an empty queue.
 func New(design Constructor) *Queue {
-	byKey := map[string]*Ask{}
-	return &Queue{order: design(byKey), byKey: byKey, top: NoPriority}
+	q := &Queue{order: design(), top: NoPriority}
+	q.order.Reset(0)
+	return q
 }
 
 // Add queues a pending ask, replacing any other that has its key.
@@ -43,7 +43,9 @@ func (q *Queue) Add(a *Ask) error {
 	if a.queue != nil {
 		return ErrQueued
 	}
-	q.Remove(a.Key)
+	if replaced := q.order.Put(a); replaced != nil {
+		q.leave(replaced)
+	}
 	q.enter(a)
 	q.order.Insert(a)
 	return nil
@@ -53,11 +55,11 @@ func (q *Queue) Add(a *Ask) error {
 // them allocated since. It sorts once whatever the design, where adding one by
 // one is quadratic in some.
 func Restore(design Constructor, arrived []*Ask) (*Queue, error) {
-	q := &Queue{byKey: make(map[string]*Ask, len(arrived)), top: NoPriority}
-	q.order = design(q.byKey)
+	q := New(design)
+	q.order.Reset(len(arrived))
 	for i, a := range arrived {
 		err := validate(a)
-		if err == nil && (a.queue != nil || q.byKey[a.Key] != nil) {
+		if err == nil && (a.queue != nil || q.order.Put(a) != nil) {
 			err = ErrQueued
 		}
 		if err != nil {
@@ -84,7 +86,6 @@ func validate(a *Ask) error {
 func (q *Queue) enter(a *Ask) {
 	q.arrivals++
 	a.arrival, a.queue = q.arrivals, q
-	q.byKey[a.Key] = a
 	q.count(a, a.Size)
 	if a.Wanted > 0 {
 		q.raiseTop(a)
@@ -106,19 +107,16 @@ func (q *Queue) raiseTop(a *Ask) {
 // Remove drops the ask with the given key, if any. The empty key drops all.
 func (q *Queue) Remove(key string) {
 	if key == "" {
-		for _, a := range q.byKey {
-			a.queue = nil
-		}
-		clear(q.byKey)
+		q.order.All(func(a *Ask) { a.queue = nil })
+		q.order.Reset(0)
 		q.order.Load(nil)
 		q.pending, q.allocated, q.top, q.topStale = 0, 0, NoPriority, false
-		return
+	} else if a := q.order.Take(key); a != nil {
+		q.leave(a)
 	}
-	a := q.byKey[key]
-	if a == nil {
-		return
-	}
-	delete(q.byKey, key)
+}
+
+func (q *Queue) leave(a *Ask) {
 	a.queue = nil
 	q.count(a, -a.Size)
 	q.topStale = q.topStale || a.Wanted > 0 && a.Priority == q.top
@@ -183,7 +181,7 @@ func (q *Queue) checkAllocated(a *Ask) error {
 
 // Resize changes the size of an ask without moving it.
 func (q *Queue) Resize(key string, size int64) error {
-	a := q.byKey[key]
+	a := q.order.Find(key)
 	if a == nil {
 		return ErrUnknown
 	}

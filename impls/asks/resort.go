@@ -4,11 +4,11 @@ import "slices"
 
 // resort keeps no order: every walk collects the pending asks and sorts them.
 type resort struct {
-	byKey     map[string]*Ask
+	keyMap
 	collected []*Ask
 }
 
-func newResort(byKey map[string]*Ask) Order { return &resort{byKey: byKey} }
+func newResort() Order { return new(resort) }
 
 func (o *resort) Load(sorted []*Ask) { o.collected = slices.Grow(o.collected[:0], len(sorted)) }
 func (*resort) Insert(*Ask)          {}

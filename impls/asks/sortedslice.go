@@ -2,7 +2,10 @@ package asks
 
 // sortedSlice is what the two slice designs share: asks stay in place when
 // they are exhausted, and a walk skips them.
-type sortedSlice struct{ sorted []*Ask }
+type sortedSlice struct {
+	keyMap
+	sorted []*Ask
+}
 
 func (o *sortedSlice) Load(sorted []*Ask) { o.sorted = append(o.sorted[:0], sorted...) }
 func (*sortedSlice) Exhaust(*Ask)         {}

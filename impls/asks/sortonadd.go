@@ -7,7 +7,7 @@ import "slices"
 // kept slice rather than the map, so the sort meets nearly sorted input.
 type sortOnAdd struct{ sortedSlice }
 
-func newSortOnAdd(map[string]*Ask) Order { return new(sortOnAdd) }
+func newSortOnAdd() Order { return new(sortOnAdd) }
 
 func (o *sortOnAdd) Insert(a *Ask) { o.rebuild(nil, a) }
 func (o *sortOnAdd) Delete(a *Ask) { o.rebuild(a) }

@@ -6,7 +6,7 @@ import "slices"
 // deallocating leave the slice alone.
 type sortOnInsert struct{ sortedSlice }
 
-func newSortOnInsert(map[string]*Ask) Order { return new(sortOnInsert) }
+func newSortOnInsert() Order { return new(sortOnInsert) }
 
 func (o *sortOnInsert) Insert(a *Ask) {
 	at := len(o.sorted)

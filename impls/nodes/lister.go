@@ -43,6 +43,7 @@ type Pod struct {
 	Key     string
 	Node    string
 	Service int32 // what affinity terms select
+	Tag     int32 // the caller's own
 	Terms   Terms
 	Assumed bool // placed, but not yet confirmed
 }

@@ -58,15 +58,17 @@ func (t *arrayTable) FitInMaxUndef(room Ref, asks []Ref, fits []bool) {
 
 func (t *arrayTable) fit(room []int64, limited uint64, asks []Ref, fits []bool) {
 	for n, ask := range asks {
-		fit := true
-		for i, want := range t.values[ask].cells[:len(room)] {
-			if want > room[i] && want > 0 && has(limited, i) {
-				fit = false
-				break
-			}
-		}
-		fits[n] = fit
+		fits[n] = cellsFit(room, t.values[ask].cells, limited)
 	}
+}
+
+func cellsFit(room, ask []int64, limited uint64) bool {
+	for i, want := range ask[:len(room)] {
+		if want > room[i] && want > 0 && has(limited, i) {
+			return false
+		}
+	}
+	return true
 }
 
 func (t *arrayTable) Equal(ops []Op, equal []bool) {

@@ -2,167 +2,173 @@ package resources
 
 import "math/bits"
 
-// flatTable keeps values free of pointers, in blocks of four amounts that it
-// computes on without a branch. The first block is inline, and a presence mask
-// says which of the others to touch. Each value carries a bound on its amounts,
-// so one test rules out overflow for a whole operation.
+// flatTable keeps values free of pointers, as fixed arrays that it computes on
+// without a branch. The compiler makes a copy of the code for each width, and
+// the table moves to a wider one when a type no longer fits.
 type flatTable struct {
+	flatRows
 	registry *Registry
-	values   []flatValue
-	spill    []block // spilled blocks for each value
-	spilled  int
-
+	width    int
 	entering cells           // a value being built; all zero between calls
 	guesses  [MaxTypes]uint8 // the index of the name last seen at each position
-	prepared [MaxTypes / 4]block
-	gathered [3]cells
-	inverses [MaxTypes / 4][4]float64
-	shares   shareLists
 }
 
-type (
-	block [4]int64
-	cells [MaxTypes]int64
-)
+type cells = [MaxTypes]int64
 
-// A flatValue fills one cache line. An undefined amount is zero.
-type flatValue struct {
-	first   block
+// flatRows is the part of a flatTable that depends on the width.
+type flatRows interface {
+	Arithmetic
+	New() Ref
+	size() int
+	// take moves a value in and zeroes from; give copies one out.
+	take(dst Ref, from *cells, h flatHeader)
+	give(r Ref) ([]int64, flatHeader)
+}
+
+type flatHeader struct {
 	defined uint64
-	bound   uint64 // no amount is further from zero
-	exists  bool
-	_       [15]byte
+	// No amount is further from zero than bound, so one test rules out overflow
+	// for a whole operation. It is 0 only for nil.
+	bound uint64
 }
 
 // Amounts that are closer to zero than tame can be added and subtracted freely.
 const tame = 1 << 62
 
-func newFlat(r *Registry) Table { return &flatTable{registry: r} }
+func magnitude(amount int64) uint64 { return uint64(amount^amount>>63) + 1 }
 
-func (t *flatTable) New() Ref {
-	t.values = append(t.values, flatValue{})
-	t.spill = append(t.spill, make([]block, t.spilled)...)
+type width interface {
+	[2]int64 | [4]int64 | [8]int64 | [16]int64 | [32]int64 | [MaxTypes]int64
+}
+
+type flatValue[W width] struct {
+	flatHeader
+	cells W // zero where undefined
+}
+
+type rowsOf[W width] struct {
+	values   []flatValue[W]
+	copied   [3]cells
+	inverses [MaxTypes]float64
+	shares   shareLists
+}
+
+func newFlat(r *Registry) Table {
+	return &flatTable{flatRows: new(rowsOf[[2]int64]), registry: r, width: 2}
+}
+
+func (t *flatTable) widen(types int) {
+	doublings := bits.Len(uint(types-1)) - 2
+	wider := []flatRows{
+		new(rowsOf[[4]int64]), new(rowsOf[[8]int64]), new(rowsOf[[16]int64]), new(rowsOf[[32]int64]), new(rowsOf[cells]),
+	}[doublings]
+	var moving cells
+	for r := range t.size() {
+		amounts, h := t.give(Ref(r))
+		copy(moving[:], amounts)
+		wider.take(wider.New(), &moving, h)
+	}
+	t.flatRows, t.width = wider, 4<<doublings
+}
+
+func (t *rowsOf[W]) New() Ref {
+	t.values = append(t.values, flatValue[W]{})
 	return Ref(len(t.values) - 1)
 }
 
-// blocks returns a value's spilled blocks.
-func (t *flatTable) blocks(r Ref) []block { return t.spill[int(r)*t.spilled:][:t.spilled] }
+func (t *rowsOf[W]) size() int { return len(t.values) }
 
-// occupied returns a set with one bit for each spilled block that has a
-// defined type. Loops take them with lowest and then clear the lowest bit.
-func occupied(defined uint64) uint64 {
-	defined >>= 4
-	defined |= defined >> 2
-	return (defined | defined>>1) & 0x1111111111111111
+func (t *rowsOf[W]) take(dst Ref, from *cells, h flatHeader) {
+	v := &t.values[dst]
+	v.flatHeader = h
+	for i := range len(v.cells) {
+		v.cells[i], from[i] = from[i], 0
+	}
 }
 
-func lowest(occupied uint64) int { return bits.TrailingZeros64(occupied) >> 2 & 15 }
+func (t *rowsOf[W]) give(r Ref) ([]int64, flatHeader) { return t.slice(0, r), t.values[r].flatHeader }
 
-func (t *flatTable) cell(r Ref, i int) *int64 {
-	if i < 4 {
-		return &t.values[r].first[i&3]
+// slice copies a value's amounts into the given one of the scratch arrays.
+func (t *rowsOf[W]) slice(scratch int, r Ref) []int64 {
+	from, to := &t.values[r], &t.copied[scratch]
+	for i := range len(from.cells) {
+		to[i] = from.cells[i]
 	}
-	return &t.blocks(r)[i/4-1][i&3]
+	return to[:len(from.cells)]
 }
 
-// gather copies a value into the given one of the table's scratch arrays.
-func (t *flatTable) gather(scratch int, r Ref) []int64 {
-	if t.spilled == 0 {
-		return t.values[r].first[:]
-	}
-	all := t.gathered[scratch][:4+4*t.spilled]
-	*(*block)(all) = t.values[r].first
-	for i, b := range t.blocks(r) {
-		*(*block)(all[4+4*i:]) = b
-	}
-	return all
+// guess spares the hash where types come in the same order as last time.
+func (t *flatTable) guess(names []string, position int, name string) (int, bool) {
+	i := int(t.guesses[position&(MaxTypes-1)])
+	return i, i < len(names) && names[i] == name
 }
 
-func (t *flatTable) widen(spilled int) {
-	spill := make([]block, len(t.values)*spilled)
-	for r := range t.values {
-		copy(spill[r*spilled:], t.blocks(Ref(r)))
-	}
-	t.spill, t.spilled = spill, spilled
-}
-
-func magnitude(amount int64) uint64 { return uint64(amount^amount>>63) + 1 }
-
-// index spares the hash where types come in the same order as last time.
-func (t *flatTable) index(names []string, position int, name string) (int, error) {
-	guess := &t.guesses[position&(MaxTypes-1)]
-	if i := int(*guess); i < len(names) && names[i] == name {
-		return i, nil
-	}
+func (t *flatTable) lookUp(position int, name string) (int, error) {
 	i, err := t.registry.indexOf(name)
-	*guess = uint8(i)
-	return i, err
+	if err != nil {
+		return 0, t.abandon(err)
+	}
+	if t.guesses[position&(MaxTypes-1)] = uint8(i); i >= t.width {
+		t.widen(i + 1)
+	}
+	return i, nil
 }
 
-func (t *flatTable) Put(dst Ref, amounts []Amount) error {
-	names := t.registry.current.Load().names
-	var defined, bound uint64
+func (t *flatTable) abandon(err error) error {
+	t.entering = cells{}
+	return err
+}
+
+func (t *flatTable) enter(h flatHeader, i int, amount int64) flatHeader {
+	i &= MaxTypes - 1
+	t.entering[i] = amount
+	return flatHeader{h.defined | 1<<i, max(h.bound, magnitude(amount))}
+}
+
+func (t *flatTable) Put(dst Ref, amounts []Amount) (err error) {
+	names, h := t.registry.current.Load().names, flatHeader{bound: uint64(bit(amounts != nil))}
 	for position, a := range amounts {
-		i, err := t.index(names, position, a.Name)
-		if err != nil {
-			t.entering = cells{}
-			return err
+		i, ok := t.guess(names, position, a.Name)
+		if !ok {
+			if i, err = t.lookUp(position, a.Name); err != nil {
+				return err
+			}
 		}
-		t.entering[i], defined, bound = a.Value, defined|1<<(i&63), max(bound, magnitude(a.Value))
+		h = t.enter(h, i, a.Value)
 	}
-	t.commit(dst, defined, bound, amounts != nil)
+	t.take(dst, &t.entering, h)
 	return nil
 }
 
 func (t *flatTable) Parse(dst Ref, quantities []Quantity) error {
-	names := t.registry.current.Load().names
-	var defined, bound uint64
+	names, h := t.registry.current.Load().names, flatHeader{bound: 1}
 	for position, q := range quantities {
 		r, err := q.parse()
-		i := 0
-		if err == nil {
-			i, err = t.index(names, position, q.Name)
-		}
 		if err != nil {
-			t.entering = cells{}
-			return err
+			return t.abandon(err)
 		}
-		t.entering[i], defined, bound = r.base(), defined|1<<(i&63), max(bound, uint64(r.base()))
+		i, ok := t.guess(names, position, q.Name)
+		if !ok {
+			if i, err = t.lookUp(position, q.Name); err != nil {
+				return err
+			}
+		}
+		h = t.enter(h, i, r.base())
 	}
-	t.commit(dst, defined, bound, true)
+	t.take(dst, &t.entering, h)
 	return nil
 }
 
-// moveFrom takes four amounts one by one, as they were stored: a wider load of
-// fresh stores would stall.
-func (b *block) moveFrom(from *block) {
-	for i := range b {
-		b[i], from[i] = from[i], 0
-	}
-}
-
-func (t *flatTable) commit(dst Ref, defined, bound uint64, exists bool) {
-	if spilled := (bits.Len64(defined) - 1) / 4; spilled > t.spilled {
-		t.widen(spilled)
-	}
-	v := &t.values[dst]
-	v.first.moveFrom((*block)(t.entering[:]))
-	for m := occupied(defined | v.defined); m != 0; m &= m - 1 {
-		t.blocks(dst)[lowest(m)].moveFrom((*block)(t.entering[4+4*lowest(m):]))
-	}
-	v.defined, v.bound, v.exists = defined, bound, exists
-}
-
 func (t *flatTable) Get(r Ref) []Amount {
-	if !t.values[r].exists {
-		return nil
+	if amounts, h := t.give(r); h.bound != 0 {
+		return t.registry.amounts(amounts, h.defined)
 	}
-	return t.registry.amounts(t.gather(0, r), t.values[r].defined)
+	return nil
 }
 
 func (t *flatTable) AppendText(buf []byte, r Ref) []byte {
-	if !t.values[r].exists {
-		return append(buf, nilText...)
+	if amounts, h := t.give(r); h.bound != 0 {
+		return t.registry.appendText(buf, amounts, h.defined)
 	}
-	return t.registry.appendText(buf, t.gather(0, r), t.values[r].defined)
+	return append(buf, nilText...)
 }

@@ -2,37 +2,22 @@ package resources
 
 import "math/bits"
 
-func (b *block) setSum(l, r *block) {
-	b[0] = l[0] + r[0]
-	b[1] = l[1] + r[1]
-	b[2] = l[2] + r[2]
-	b[3] = l[3] + r[3]
-}
+// Each operation has two loops. The inner one makes no call, so its state stays
+// in registers, and stops at an operation that needs more care. It takes four
+// amounts a turn, since the compiler does not unroll; tests of a width are
+// constants and cost nothing.
 
-func (b *block) setDifference(l, r *block) {
-	b[0] = l[0] - r[0]
-	b[1] = l[1] - r[1]
-	b[2] = l[2] - r[2]
-	b[3] = l[3] - r[3]
-}
-
-func (b *block) setMin(l, r *block) {
-	b[0] = min(l[0], r[0])
-	b[1] = min(l[1], r[1])
-	b[2] = min(l[2], r[2])
-	b[3] = min(l[3], r[3])
-}
-
-// The operations below each have two loops. The inner one makes no call and so
-// keeps its state in registers; it stops at an operation that needs more care.
-
-func (t *flatTable) Add(ops []Op) {
+func (t *rowsOf[W]) Add(ops []Op) {
 	for ops = t.addTame(ops); len(ops) > 0; ops = t.addTame(ops[1:]) {
 		t.exactly(ops[0], t.union(ops[0]), true, func(l, r int64, _ int) int64 { return addSaturating(l, r) })
 	}
 }
 
-func (t *flatTable) addTame(ops []Op) (rest []Op) {
+func (h *flatHeader) sum(other *flatHeader) flatHeader {
+	return flatHeader{h.defined | other.defined, (h.bound + other.bound) | 1}
+}
+
+func (t *rowsOf[W]) addTame(ops []Op) (rest []Op) {
 	values := t.values
 	for n := range ops {
 		op := &ops[n]
@@ -40,38 +25,32 @@ func (t *flatTable) addTame(ops []Op) (rest []Op) {
 		if l.bound|r.bound >= tame {
 			return ops[n:]
 		}
-		touched := d.defined | l.defined | r.defined
-		d.defined, d.bound, d.exists = l.defined|r.defined, l.bound+r.bound, true
-		d.first.setSum(&l.first, &r.first)
-		if touched >= 1<<4 {
-			spill, d, l, r := t.spillOf(op)
-			for m := occupied(touched); m != 0; m &= m - 1 {
-				i := lowest(m)
-				spill[d+i].setSum(&spill[l+i], &spill[r+i])
+		d.flatHeader = l.sum(&r.flatHeader)
+		for i := 0; i < len(d.cells); i += 4 {
+			d.cells[i] = l.cells[i] + r.cells[i]
+			d.cells[i+1] = l.cells[i+1] + r.cells[i+1]
+			if len(d.cells) > 2 {
+				d.cells[i+2] = l.cells[i+2] + r.cells[i+2]
+				d.cells[i+3] = l.cells[i+3] + r.cells[i+3]
 			}
 		}
 	}
 	return nil
 }
 
-// spillOf returns the spilled blocks, and where those of each operand start.
-func (t *flatTable) spillOf(op *Op) (spill []block, dst, left, right int) {
-	return t.spill, int(op.Dst) * t.spilled, int(op.Left) * t.spilled, int(op.Right) * t.spilled
-}
-
-func (t *flatTable) union(op Op) uint64 {
+func (t *rowsOf[W]) union(op Op) uint64 {
 	return t.values[op.Left].defined | t.values[op.Right].defined
 }
 
 func subAnyCell(l, r int64, _ int) int64 { return subSaturating(l, r) }
 
-func (t *flatTable) Sub(ops []Op) {
+func (t *rowsOf[W]) Sub(ops []Op) {
 	for ops = t.subTame(ops); len(ops) > 0; ops = t.subTame(ops[1:]) {
 		t.exactly(ops[0], t.union(ops[0]), true, subAnyCell)
 	}
 }
 
-func (t *flatTable) subTame(ops []Op) (rest []Op) {
+func (t *rowsOf[W]) subTame(ops []Op) (rest []Op) {
 	values := t.values
 	for n := range ops {
 		op := &ops[n]
@@ -79,14 +58,13 @@ func (t *flatTable) subTame(ops []Op) (rest []Op) {
 		if l.bound|r.bound >= tame {
 			return ops[n:]
 		}
-		touched := d.defined | l.defined | r.defined
-		d.defined, d.bound, d.exists = l.defined|r.defined, l.bound+r.bound, true
-		d.first.setDifference(&l.first, &r.first)
-		if touched >= 1<<4 {
-			spill, d, l, r := t.spillOf(op)
-			for m := occupied(touched); m != 0; m &= m - 1 {
-				i := lowest(m)
-				spill[d+i].setDifference(&spill[l+i], &spill[r+i])
+		d.flatHeader = l.sum(&r.flatHeader)
+		for i := 0; i < len(d.cells); i += 4 {
+			d.cells[i] = l.cells[i] - r.cells[i]
+			d.cells[i+1] = l.cells[i+1] - r.cells[i+1]
+			if len(d.cells) > 2 {
+				d.cells[i+2] = l.cells[i+2] - r.cells[i+2]
+				d.cells[i+3] = l.cells[i+3] - r.cells[i+3]
 			}
 		}
 	}
@@ -94,26 +72,30 @@ func (t *flatTable) subTame(ops []Op) (rest []Op) {
 }
 
 // SubExisting is Sub wherever Left has all the types of Right.
-func (t *flatTable) SubExisting(ops []Op) {
+func (t *rowsOf[W]) SubExisting(ops []Op) {
 	for n, op := range ops {
 		l, r := &t.values[op.Left], &t.values[op.Right]
-		if !l.exists || r.defined&^l.defined != 0 || t.subTame(ops[n:n+1]) != nil {
-			t.exactly(op, l.defined, l.exists, subAnyCell)
+		if l.bound == 0 || r.defined&^l.defined != 0 || t.subTame(ops[n:n+1]) != nil {
+			t.exactly(op, l.defined, l.bound != 0, subAnyCell)
 		}
 	}
 }
 
-func (t *flatTable) Min(ops []Op) {
+func (t *rowsOf[W]) Min(ops []Op) {
 	for ops = t.minAlike(ops); len(ops) > 0; ops = t.minAlike(ops[1:]) {
-		l, r := &t.values[ops[0].Left], &t.values[ops[0].Right]
+		op := ops[0]
+		l, r := &t.values[op.Left], &t.values[op.Right]
+		if l.bound == 0 {
+			t.values[op.Dst] = *r
+			continue
+		}
 		both := l.defined & r.defined
-		t.exactly(ops[0], l.defined|r.defined, l.exists || r.exists,
-			func(l, r int64, i int) int64 { return minCell(l, r, has(both, i)) })
+		t.exactly(op, t.union(op), true, func(l, r int64, i int) int64 { return minCell(l, r, has(both, i)) })
 	}
 }
 
 // minAlike handles operands that define the same types.
-func (t *flatTable) minAlike(ops []Op) (rest []Op) {
+func (t *rowsOf[W]) minAlike(ops []Op) (rest []Op) {
 	values := t.values
 	for n := range ops {
 		op := &ops[n]
@@ -121,14 +103,13 @@ func (t *flatTable) minAlike(ops []Op) (rest []Op) {
 		if l.defined != r.defined {
 			return ops[n:]
 		}
-		touched := d.defined | l.defined
-		d.defined, d.bound, d.exists = l.defined, max(l.bound, r.bound), l.exists || r.exists
-		d.first.setMin(&l.first, &r.first)
-		if touched >= 1<<4 {
-			spill, d, l, r := t.spillOf(op)
-			for m := occupied(touched); m != 0; m &= m - 1 {
-				i := lowest(m)
-				spill[d+i].setMin(&spill[l+i], &spill[r+i])
+		d.flatHeader = flatHeader{l.defined, max(l.bound, r.bound)}
+		for i := 0; i < len(d.cells); i += 4 {
+			d.cells[i] = min(l.cells[i], r.cells[i])
+			d.cells[i+1] = min(l.cells[i+1], r.cells[i+1])
+			if len(d.cells) > 2 {
+				d.cells[i+2] = min(l.cells[i+2], r.cells[i+2])
+				d.cells[i+3] = min(l.cells[i+3], r.cells[i+3])
 			}
 		}
 	}
@@ -137,15 +118,16 @@ func (t *flatTable) minAlike(ops []Op) (rest []Op) {
 
 // exactly computes the given types of a result one at a time. It also tightens
 // the bound, which a long run of additions and subtractions only ever loosens.
-func (t *flatTable) exactly(op Op, defined uint64, exists bool, combine func(left, right int64, i int) int64) {
-	d := &t.values[op.Dst]
-	var bound uint64
-	for m := defined | d.defined; m != 0; m &= m - 1 {
-		i, amount := bits.TrailingZeros64(m), int64(0)
-		if has(defined, i) {
-			amount = combine(*t.cell(op.Left, i), *t.cell(op.Right, i), i)
-		}
-		*t.cell(op.Dst, i), bound = amount, max(bound, magnitude(amount))
+func (t *rowsOf[W]) exactly(op Op, defined uint64, exists bool, combine func(left, right int64, i int) int64) {
+	d, l, r := &t.values[op.Dst], &t.values[op.Left], &t.values[op.Right]
+	bound := uint64(bit(exists))
+	for m := d.defined &^ defined; m != 0; m &= m - 1 {
+		d.cells[bits.TrailingZeros64(m)] = 0
 	}
-	d.defined, d.bound, d.exists = defined, bound, exists
+	for m := defined; m != 0; m &= m - 1 {
+		i := bits.TrailingZeros64(m)
+		d.cells[i] = combine(l.cells[i], r.cells[i], i)
+		bound = max(bound, magnitude(d.cells[i]))
+	}
+	d.flatHeader = flatHeader{defined, bound}
 }

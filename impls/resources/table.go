@@ -30,9 +30,7 @@ type Amount struct {
 type Quantity struct{ Name, Text string }
 
 // A Table stores values in one representation and computes with them.
-// Operations come in batches, run in order, so that one dynamic call does not
-// drown work that takes a nanosecond; a result slice is at least as long as
-// its batch. A Table belongs to one goroutine, but tables may share a Registry.
+// It belongs to one goroutine, but tables may share a Registry.
 type Table interface {
 	// New adds a nil value.
 	New() Ref
@@ -45,6 +43,13 @@ type Table interface {
 	// AppendText appends "nil" or "{memory:5 vcore:3}", in order of name.
 	AppendText(buf []byte, r Ref) []byte
 
+	Arithmetic
+}
+
+// Arithmetic is a Table's operations. They come in batches, run in order, so
+// that one dynamic call does not drown work that takes a nanosecond. A result
+// slice is at least as long as its batch.
+type Arithmetic interface {
 	// FitIn reports for each ask whether every amount is at most the room's.
 	// Negative and undefined room count as 0.
 	FitIn(room Ref, asks []Ref, fits []bool)
