@@ -10,6 +10,9 @@ import (
 func JudgeGroup(run *record.Run, g *record.Group) *Table {
 	j := judge{run: run, group: g}
 	j.units = slices.DeleteFunc(g.Units(), func(unit string) bool { return run.Policy.Excludes(g, unit) })
+	for _, e := range g.Entries {
+		j.nanos = append(j.nanos, median(g.Values(e, record.Time)))
+	}
 	t := &Table{Group: g}
 	base := g.Entries[0]
 	if len(g.Entries) == 1 || run.Kind == record.Ranking && base.State != "" {
@@ -36,6 +39,8 @@ type judge struct {
 	run   *record.Run
 	group *record.Group
 	units []string
+	// nanos is each entry's typical ns/op.
+	nanos []float64
 }
 
 func (j judge) newRow(head *record.Entry, unit string) *Row {
@@ -46,7 +51,7 @@ func (j judge) newRow(head *record.Entry, unit string) *Row {
 		Direction: j.run.Policy.DirectionOf(unit),
 	}
 	r.HeadValue, r.Samples = j.level(head, unit)
-	r.nanos = median(j.group.Values(head, record.Time))
+	r.nanos = j.nanos[slices.Index(j.group.Entries, head)]
 	for _, c := range head.Causes {
 		if c.Unit == unit {
 			r.Causes = append(r.Causes, c)
@@ -226,7 +231,7 @@ func (j judge) doubtFreeWork(r *Row, base, head *record.Entry) {
 	if record.IsMemory(r.Unit) || r.Verdict != Better && !r.open {
 		return
 	}
-	vanished := r.nanos > 0 && r.nanos < emptyLoop && median(j.group.Values(base, record.Time)) > 2*r.nanos
+	vanished := r.nanos > 0 && r.nanos < emptyLoop && j.nanos[slices.Index(j.group.Entries, base)] > 2*r.nanos
 	if vanished || head.IgnoresN && !base.IgnoresN {
 		r.Verdict, r.Suspect, r.open = Unclear, true, r.Samples < minUnits
 		r.Notes = append(r.Notes, "suspect: "+head.Side+" takes no longer than an empty loop, so its work was probably optimised away; keep the result alive, or use b.Loop")

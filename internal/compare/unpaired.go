@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	moremath "github.com/aclements/go-moremath/stats"
-	"golang.org/x/perf/benchmath"
 
 	"github.com/benchrun/benchrun/internal/record"
 )
@@ -14,19 +13,18 @@ import (
 // judgeUnpaired decides a row from two sets of samples that were not taken
 // together. Its medians and p-value are benchstat's.
 func (j judge) judgeUnpaired(r *Row, base, head *record.Entry, alpha float64) {
-	before := benchmath.NewSample(j.group.Values(base, r.Unit), &benchmath.DefaultThresholds)
-	after := benchmath.NewSample(j.group.Values(head, r.Unit), &benchmath.DefaultThresholds)
-	u := unpaired{base: before.Values, head: after.Values}
+	u := unpaired{base: j.group.Values(base, r.Unit), head: j.group.Values(head, r.Unit)}
+	slices.Sort(u.base)
+	slices.Sort(u.head)
 	r.Samples = min(len(u.base), len(u.head))
 
-	var assumption benchmath.Assumption = benchmath.AssumeNothing
+	r.P = new(u.pValue())
 	if slices.Contains(j.group.ExactUnits, r.Unit) {
-		assumption, u.exact = benchmath.AssumeExact, true
+		*r.P, u.exact = 0, true
 	} else if record.IsMemory(r.Unit) && r.Samples >= minUnits {
 		// Allocation is counted, not timed: a count that repeats needs no test.
 		u.exact = steady(u.base, r.Threshold/3) && steady(u.head, r.Threshold/3)
 	}
-	r.P = new(min(1, assumption.Compare(before, after).P))
 	r.judgeSets(u.thinned(), alpha)
 
 	switch {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"golang.org/x/perf/benchmath"
+
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -111,6 +113,19 @@ func TestUnpairedSamplesNeededSuffice(t *testing.T) {
 	for _, alpha := range []float64{0.05, 0.008, 1e-4, 1e-7} {
 		if n := samplesNeeded(alpha); criticalDepth(n, n, alpha) == 0 || criticalDepth(n-1, n-1, alpha) != 0 {
 			t.Errorf("%d is not the fewest samples that reach %g", n, alpha)
+		}
+	}
+}
+
+func TestUnpairedPValueIsBenchmaths(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	for trial := range 300 {
+		most, values := []int{4, 12, 70}[trial%3], []int{1, 2, 5, 40, 1e9}[trial%5]
+		draw := func() float64 { return float64(random.IntN(values)) }
+		u := unpaired{base: drawSorted(1+random.IntN(most), draw), head: drawSorted(1+random.IntN(most), draw)}
+		want := benchmath.AssumeNothing.Compare(benchmath.NewSample(u.base, &benchmath.DefaultThresholds), benchmath.NewSample(u.head, &benchmath.DefaultThresholds)).P
+		if got := u.pValue(); math.Abs(got-min(want, 1)) > 1e-9 {
+			t.Errorf("%v: p is %v, want %v", u, got, want)
 		}
 	}
 }

@@ -144,7 +144,7 @@ type Entry struct {
 // Values returns the entry's figures in one unit from one method, in the order taken.
 func (e *Entry) Values(m Method, unit string) []float64 {
 	if i := e.Columns.index(unit); i >= 0 && m == Saved {
-		return slices.Clone(e.Columns.units[i].amounts)
+		return e.Columns.units[i].amounts()
 	}
 	var values []float64
 	for _, s := range e.Samples {

@@ -1,0 +1,78 @@
+package hotspot
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/benchrun/benchrun/internal/browsertest"
+	"github.com/benchrun/benchrun/internal/record"
+)
+
+const hostile = `</script></title><img/src=x/onerror=window.hit=1>"'$1`
+
+func TestFlameGraphInBrowser(t *testing.T) {
+	root := writeTree(t, map[string]string{"m.go": script})
+	side := func(label string, stacks samples) Side {
+		return Side{Entry: &record.Entry{Side: label}, Root: root, Captures: []Capture{scripted(t, record.CPU, root, stacks)}}
+	}
+	base := side("base", samples{f3: ticks(300), g7: ticks(100)})
+	head := side(hostile, samples{f3: ticks(100), g7: ticks(200), hostile + " " + g7: ticks(400)})
+	dir := t.TempDir()
+	if err := Explain(dir, &record.Group{Name: hostile}, []Side{base, head}); err != nil {
+		t.Fatal(err)
+	}
+	page := browsertest.Open(t, filepath.Join(dir, head.Entry.Profiles[0].Flame))
+	const labels = `[...document.querySelectorAll(".boxtext")].map(e => e.textContent)`
+	shown := strings.Join(browsertest.Eval[[]string](page, labels), "\n")
+	if !strings.Contains(shown, "m.f") || !strings.Contains(shown, hostile) {
+		t.Errorf("the boxes read:\n%s", shown)
+	}
+	if title := browsertest.Eval[string](page, "document.title"); !strings.HasPrefix(title, hostile+" "+hostile+" vs base") {
+		t.Errorf("the title is %q", title)
+	}
+
+	page.Do(chromedp.SendKeys(chromedp.ID("search"), `m\.f`))
+	page.Await(`[...document.querySelectorAll(".hilite")].map(e => e.textContent).join() == "m.f"`)
+
+	centre := browsertest.Eval[[2]float64](page, `(r => [r.x + r.width/2, r.y + r.height/2])(document.querySelector(".hilite").getBoundingClientRect())`)
+	page.Do(chromedp.MouseClickXY(centre[0], centre[1]))
+	page.Await(`!` + labels + `.includes("m.g")`)
+	if summary := browsertest.Eval[string](page, `document.querySelector(".separator").textContent`); !strings.HasPrefix(summary, "300ns") || !strings.Contains(summary, "100ns") {
+		t.Errorf("m.f fell from 300 to 100 ns/op, and the page says %q", summary)
+	}
+	if browsertest.Eval[bool](page, `"hit" in window || document.images.length > 0`) {
+		t.Error("a name became markup")
+	}
+}
+
+func TestFlameGraphIsSmallAndLeavesHomeAlone(t *testing.T) {
+	home := t.TempDir()
+	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "AppData", "USERPROFILE"} {
+		t.Setenv(name, home)
+	}
+	config, err := os.UserConfigDir()
+	if err == nil {
+		err = writeFile(config, "pprof/settings.json", []byte(`{"configs": [{"name": "private-view", "focus": "private"}]}`))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	stacks := samples{}
+	for i := range 20_000 {
+		stacks[fmt.Sprintf("lib.A%d lib.B%d", i%200, i/200)] = ticks(1)
+	}
+	side := Side{Entry: &record.Entry{}, Captures: []Capture{scripted(t, record.CPU, "", stacks)}}
+	page := readSaved(t, explain(t, side), side.Entry.Profiles[0].Flame)
+	if len(page) > 250_000 || bytes.Contains(page, []byte("private-view")) {
+		t.Errorf("the page has %d bytes, or the user's pprof settings", len(page))
+	}
+	if files, _ := filepath.Glob(filepath.Join(home, "pprof", "*.pb.gz")); files != nil {
+		t.Errorf("pprof saved %v", files)
+	}
+}
