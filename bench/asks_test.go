@@ -32,6 +32,9 @@ func askRows() (rows []row[asks.Constructor]) {
 	add("op=ties/n=%d", churnAsks, askMix{priorities: 1, perSecond: 1 << 62}, prebuilt, 1000)
 	add("op=load/n=%d", loadAsks, usual, bulk, 2000)
 	add("op=drain/n=%d", drainAsks, usual, bulk, 2000)
+	// Hostile to bitmap.
+	add("op=many-priorities/n=%d", churnAsks, askMix{priorities: 1000, perSecond: 8}, []int{1000})
+	add("op=load-reversed/n=%d", loadAsks, askMix{priorities: 1, perSecond: -1}, []int{2000})
 	return rows
 }
 
@@ -40,7 +43,7 @@ type askMix struct {
 	n          int
 	live       int // if set, all but this many are allocated
 	priorities int32
-	perSecond  int64 // asks that share a creation time
+	perSecond  int64 // asks that share a creation time; if negative, time runs backward
 	unordered  bool  // creation times are random
 }
 

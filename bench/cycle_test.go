@@ -41,6 +41,7 @@ func cycleRows(placed *int) (rows []row[cycle.Stack]) {
 	add("many-apps", false, ablated, cycle.ManyApps, 50_000, 5000, 1)
 	add("many-apps", false, cycle.Stacks, cycle.ManyApps, 50_000, 50_000, 1)
 	add("quota", true, ablated, cycle.UserQuota, 10_000, 5000, 1)
+	add("tables", false, cycle.Tables(), cycle.TwoApps, 10_000, 5000, 1)
 	// Releases come in waves here, so a cached sub-list survives most placements.
 	add("waves", false, cycle.Stacks, cycle.TwoApps, 10_000, 5000, 100)
 

@@ -33,6 +33,9 @@ func headroomRows() (rows []row[headroom.Constructor]) {
 	add("mixed", true, headroomLoad{asks: 10_000, shapes: 100, releases: 100, limit: queueBinds, draw: lopsided})
 	add("arrivals", false, headroomLoad{asks: 10_000, shapes: 100, releases: 10, arrivals: 10})
 	add("open", true, headroomLoad{asks: 10_000, shapes: 100, releases: 100, limit: nothingBinds})
+	// Hostile to watch.
+	add("opposed", false, headroomLoad{asks: 10_000, shapes: 10_000, releases: 100, limit: queueBinds, draw: opposed})
+	add("arrival-storm", false, headroomLoad{asks: 1000, shapes: 10_000, releases: 100, arrivals: 1000, limit: queueBinds})
 	return rows
 }
 
@@ -75,6 +78,12 @@ func lopsided(rng *rand.Rand) (memory, cpu int64) {
 		return cpu, memory
 	}
 	return memory, cpu
+}
+
+// opposed asks trade CPU for memory, so none is smaller than another in both.
+func opposed(rng *rand.Rand) (memory, cpu int64) {
+	cpu = 1 + rng.Int64N(4999)
+	return 5000 - cpu, cpu
 }
 
 func amounts(memory, cpu int64) []resources.Amount {

@@ -38,6 +38,9 @@ func nodeRows() (rows []row[nodes.Constructor]) {
 	add("node-update", nodeLoad{write: (*nodeBench).updateNode, lists: append(full, subLists...)}, 1, middle)
 	nodeChurn.readers = 4
 	add("concurrent/readers=4", nodeChurn, 100, []int{100, 5000}, 5000)
+	// Hostile to dense and snapshot, which keep up lists that nobody reads.
+	add("node-writes", nodeLoad{write: (*nodeBench).swapNode}, 0, middle)
+	add("pod-writes", nodeLoad{write: (*nodeBench).restartPod}, 0, middle)
 	return rows
 }
 
@@ -124,7 +127,9 @@ func (l nodeLoad) workload(tb testing.TB, design nodes.Constructor, rng *rand.Ra
 		if l.write != nil {
 			l.write(b)
 		}
-		read()
+		if l.reads > 0 {
+			read()
+		}
 		return seen[0]
 	}
 }

@@ -46,6 +46,10 @@ func resourceRows() (rows []row[resources.Constructor]) {
 	add("string", stringForm, usual)
 	add("parse", parsing, usual, 2)
 	add("put", putting, []int{2})
+	// Hostile to flat.
+	add("fit-first-lacks", firstTypeLacks, []int{32})
+	add("min-sparse", arithmetic(resources.Table.Min, true), []int{8})
+	add("shares-tied", tiedShares, []int{8})
 	return rows
 }
 
@@ -161,6 +165,21 @@ func fitting(fit func(resources.Table, resources.Ref, []resources.Ref, []bool), 
 	}
 }
 
+// firstTypeLacks tests one ask a call, as a node search does, against a room
+// that is out of memory, where a loop can stop at once.
+func firstTypeLacks(b *resourceBench) func(int) int {
+	counts := b.counts(100, 200, false)
+	counts[0] = 0
+	room, pool := b.store(counts), b.ordinary(poolSize, false)
+	asks, fits := drawBatches(func() resources.Ref { return b.pick(pool) }), make([]bool, batch)
+	return func(turn int) int {
+		for i := range batch {
+			b.table.FitIn(room, asks[turn][i:i+1], fits[i:])
+		}
+		return count(fits[:8])
+	}
+}
+
 // arithmetic writes to values that are not operands, so nothing accumulates.
 func arithmetic(apply func(resources.Table, []resources.Op), sparse bool) func(*resourceBench) func(int) int {
 	return func(b *resourceBench) func(int) int {
@@ -195,6 +214,11 @@ func equality(b *resourceBench) func(int) int {
 }
 
 func shares(b *resourceBench) func(int) int { return sharesOf(b, b.ordinary(poolSize, false)) }
+
+// tiedShares gives every value the same dominant share.
+func tiedShares(b *resourceBench) func(int) int {
+	return sharesOf(b, b.pool(poolSize, func() []int { return append([]int{900}, b.counts(1, 100, false)[1:]...) }))
+}
 
 func sharesOf(b *resourceBench, pool []resources.Ref) func(int) int {
 	total := b.store(b.counts(1000, 2000, false))

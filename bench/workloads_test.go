@@ -33,3 +33,25 @@ func TestVariantsGetTheSameWork(t *testing.T) {
 	t.Run("Headroom", func(t *testing.T) { checkRows(t, headroomRows()) })
 	t.Run("Cycle", func(t *testing.T) { checkRows(t, cycleRows(new(int))) })
 }
+
+func checkAllocations[F any](t *testing.T, rows []row[F], variant string) {
+	for _, r := range rows {
+		if !r.short {
+			continue
+		}
+		design, err := r.variants.Find(variant)
+		must(t, err)
+		operation := r.workload(t, design, seeded(t))
+		// The average is rounded down, so a buffer that grows once does not count.
+		if allocs := testing.AllocsPerRun(50, func() { operation() }); allocs != 0 {
+			t.Errorf("%s: %s allocates %v times an operation", r.name, variant, allocs)
+		}
+	}
+}
+
+func TestOurDesignsDoNotAllocate(t *testing.T) {
+	checkAllocations(t, askRows(), "bitmap")
+	checkAllocations(t, resourceRows(), "flat")
+	checkAllocations(t, nodeRows(), "dense")
+	checkAllocations(t, headroomRows(), "watch")
+}

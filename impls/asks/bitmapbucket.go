@@ -29,7 +29,7 @@ func (b *bucket) fill(sorted []*Ask, stride int) {
 	b.empty()
 	used := len(sorted) * stride
 	if cap(b.asks) <= used+len(sorted)/2 {
-		slots := used + len(sorted) + 64
+		slots := (spaced+1)*len(sorted) + 64
 		b.asks, b.created, b.pending = make([]*Ask, 0, slots), make([]int64, 0, slots), newSlotSet(slots)
 	}
 	b.asks, b.created, b.held = b.asks[:used], b.created[:used], len(sorted)

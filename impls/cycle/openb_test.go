@@ -40,7 +40,7 @@ func TestPodListsAsPeopleSaveThem(t *testing.T) {
 		"title and gaps":   "Pods, by \"name\n\n" + edit("\n", "\n,,,\n\n"),
 		"spaces and case":  edit("cpu_milli", "CPU Milli", ",", " , ", "LS", "ls"),
 		"index column":     "," + edit("train", "0,train", "serve", "1,serve"),
-		"numbers and nan":  edit("12000", `"12,000"`, "900", "900.0", "250,,", "250,nan,"),
+		"numbers and nan":  edit("12000", `"12,000"`, "900", "900.0", "2048", "2.0480E+03", "250,,", "250,nan,"),
 	} {
 		got, err := readPods(strings.NewReader(text))
 		if diff := cmp.Diff(sample.Pods, got); err != nil || diff != "" {
@@ -52,7 +52,7 @@ func TestPodListsAsPeopleSaveThem(t *testing.T) {
 func TestBadPodListsNameTheCause(t *testing.T) {
 	for _, tc := range []struct{ old, new, want string }{
 		{podList, "", "no header"},
-		{podList[strings.Index(podList, "train"):], "", "no rows"},
+		{strings.SplitN(podList, "\n", 2)[1], "", "no rows"},
 		{"num_gpu", "gpus", "line 1: no column num_gpu"},
 		{"pod_phase", "qos", `two columns are called "qos"`},
 		{"12000", "12.000", `line 2: cpu_milli is "12.000"`},
@@ -62,6 +62,8 @@ func TestBadPodListsNameTheCause(t *testing.T) {
 		{"250", "2500", "from 0 to 1000"},
 		{"serve", "train", "a name that line 2 does not have"},
 		{"serve", "", `line 3: name is ""`},
+		{"serve", "Total", "row of totals"},
+		{"2048", "2.05E+03", `memory_mib is "2.05E+03"`},
 		{"BE", "Gold", `qos is "Gold"`},
 		{"900", "69", "not before creation_time"},
 		{"serve", `"serve`, "line 3"},

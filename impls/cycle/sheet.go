@@ -35,17 +35,22 @@ func (r *row) has(column string) bool {
 // text is empty for a missing column, and for "nan", which is how the trace's
 // own documentation writes an empty cell.
 func (r *row) text(column string) string {
+	if cell := r.cell(column); !strings.EqualFold(cell, "nan") {
+		return cell
+	}
+	return ""
+}
+
+func (r *row) cell(column string) string {
 	if i, ok := r.columns[column]; ok && i < len(r.cells) {
-		if cell := strings.TrimSpace(r.cells[i]); !strings.EqualFold(cell, "nan") {
-			return cell
-		}
+		return strings.TrimSpace(r.cells[i])
 	}
 	return ""
 }
 
 func (r *row) reject(column, want string) {
 	if r.err == nil {
-		r.err = fmt.Errorf("%s is %q: write %s", column, r.text(column), want)
+		r.err = fmt.Errorf("%s is %q: write %s", column, r.cell(column), want)
 	}
 }
 
@@ -53,14 +58,27 @@ func (r *row) reject(column, want string) {
 // decimals are refused: 12.000 is twelve in one country and thousands in another.
 var wholeNumber = regexp.MustCompile(`^\+?(\d+|[1-9]\d{0,2}(?:[, '\x{a0}\x{202f}]\d{3})+)(?:[.,]00?)?$`)
 
-func (r *row) number(column string, most int64) int64 {
-	text := r.text(column)
-	n, err := strconv.ParseInt(text, 10, 64)
-	if err != nil {
-		if parts := wholeNumber.FindStringSubmatch(text); parts != nil {
-			digits := strings.FieldsFunc(parts[1], func(c rune) bool { return c < '0' || c > '9' })
-			n, err = strconv.ParseInt(strings.Join(digits, ""), 10, 64)
+var scientific = regexp.MustCompile(`^(\d)\.?(\d*)[eE]\+?(\d\d?)$`)
+
+// plainDigits rewrites a whole number as a spreadsheet may show it. Scientific
+// notation must give every digit, since 2.62E+05 has lost some.
+func plainDigits(text string) string {
+	if parts := wholeNumber.FindStringSubmatch(text); parts != nil {
+		return strings.Join(strings.FieldsFunc(parts[1], func(c rune) bool { return c < '0' || c > '9' }), "")
+	}
+	if parts := scientific.FindStringSubmatch(text); parts != nil {
+		decimals := parts[2]
+		if power, _ := strconv.Atoi(parts[3]); power <= len(decimals) && strings.Trim(decimals[power:], "0") == "" {
+			return parts[1] + decimals[:power]
 		}
+	}
+	return text
+}
+
+func (r *row) number(column string, most int64) int64 {
+	n, err := strconv.ParseInt(r.cell(column), 10, 64)
+	if err != nil {
+		n, err = strconv.ParseInt(plainDigits(r.cell(column)), 10, 64)
 	}
 	if err != nil || n < 0 || n > most {
 		r.reject(column, fmt.Sprint("a whole number from 0 to ", most, " in plain digits"))
@@ -103,6 +121,8 @@ func readSheet[T any](from io.Reader, required []string, convert func(*row) T) (
 			r.err = fmt.Errorf("%d cells under a header of %d: quote any cell that holds the delimiter", filled(r.cells), width)
 		case name == "":
 			r.reject(required[0], "a name")
+		case slices.Contains([]string{"total", "totals", "grand total", "sum"}, strings.ToLower(name)):
+			r.err = fmt.Errorf("%q is a row of totals: remove it", name)
 		case lineOf[name] != 0:
 			r.reject(required[0], fmt.Sprint("a name that line ", lineOf[name], " does not have"))
 		}

@@ -4,7 +4,10 @@
 // plane, so its rate compares designs and is not any real scheduler's.
 package cycle
 
-import "github.com/benchrun/benchrun/impls"
+import (
+	"github.com/benchrun/benchrun/impls"
+	"github.com/benchrun/benchrun/impls/resources"
+)
 
 // A Stack names one variant of each family.
 type Stack struct{ Asks, Resources, Nodes, Headroom string }
@@ -33,4 +36,15 @@ func swapEach(prefix string, most, one Stack) impls.List[Stack] {
 		{Name: prefix + "nodes", New: Stack{most.Asks, most.Resources, one.Nodes, most.Headroom}},
 		{Name: prefix + "headroom", New: Stack{most.Asks, most.Resources, most.Nodes, one.Headroom}},
 	}
+}
+
+// Tables is the best stack on each resource table, the floor first. YARN
+// measured its tables this way, by the throughput of a whole scheduler.
+func Tables() (stacks impls.List[Stack]) {
+	for _, name := range append([]string{"fixed"}, resources.Variants.Names()...) {
+		stack := incremental
+		stack.Resources = name
+		stacks = append(stacks, impls.Variant[Stack]{Name: name, New: stack})
+	}
+	return stacks
 }

@@ -3,9 +3,9 @@ package resources
 import "math/bits"
 
 // Each operation has two loops. The inner one makes no call, so its state stays
-// in registers, and stops at an operation that needs more care. It takes four
-// amounts a turn, since the compiler does not unroll; tests of a width are
-// constants and cost nothing.
+// in registers, and stops at an operation that needs more care. It takes eight
+// amounts a turn, since the compiler does not unroll. Tests of the width are
+// constants, so up to eight types compile to straight-line code.
 
 func (t *rowsOf[W]) Add(ops []Op) {
 	for ops = t.addTame(ops); len(ops) > 0; ops = t.addTame(ops[1:]) {
@@ -26,12 +26,17 @@ func (t *rowsOf[W]) addTame(ops []Op) (rest []Op) {
 			return ops[n:]
 		}
 		d.flatHeader = l.sum(&r.flatHeader)
-		for i := 0; i < len(d.cells); i += 4 {
-			d.cells[i] = l.cells[i] + r.cells[i]
-			d.cells[i+1] = l.cells[i+1] + r.cells[i+1]
+		for i := 0; ; i += 8 {
+			d.cells[i], d.cells[i+1] = l.cells[i]+r.cells[i], l.cells[i+1]+r.cells[i+1]
 			if len(d.cells) > 2 {
-				d.cells[i+2] = l.cells[i+2] + r.cells[i+2]
-				d.cells[i+3] = l.cells[i+3] + r.cells[i+3]
+				d.cells[i+2], d.cells[i+3] = l.cells[i+2]+r.cells[i+2], l.cells[i+3]+r.cells[i+3]
+			}
+			if len(d.cells) > 4 {
+				d.cells[i+4], d.cells[i+5] = l.cells[i+4]+r.cells[i+4], l.cells[i+5]+r.cells[i+5]
+				d.cells[i+6], d.cells[i+7] = l.cells[i+6]+r.cells[i+6], l.cells[i+7]+r.cells[i+7]
+			}
+			if len(d.cells) <= 8 || i+8 >= len(d.cells) {
+				break
 			}
 		}
 	}
@@ -59,12 +64,17 @@ func (t *rowsOf[W]) subTame(ops []Op) (rest []Op) {
 			return ops[n:]
 		}
 		d.flatHeader = l.sum(&r.flatHeader)
-		for i := 0; i < len(d.cells); i += 4 {
-			d.cells[i] = l.cells[i] - r.cells[i]
-			d.cells[i+1] = l.cells[i+1] - r.cells[i+1]
+		for i := 0; ; i += 8 {
+			d.cells[i], d.cells[i+1] = l.cells[i]-r.cells[i], l.cells[i+1]-r.cells[i+1]
 			if len(d.cells) > 2 {
-				d.cells[i+2] = l.cells[i+2] - r.cells[i+2]
-				d.cells[i+3] = l.cells[i+3] - r.cells[i+3]
+				d.cells[i+2], d.cells[i+3] = l.cells[i+2]-r.cells[i+2], l.cells[i+3]-r.cells[i+3]
+			}
+			if len(d.cells) > 4 {
+				d.cells[i+4], d.cells[i+5] = l.cells[i+4]-r.cells[i+4], l.cells[i+5]-r.cells[i+5]
+				d.cells[i+6], d.cells[i+7] = l.cells[i+6]-r.cells[i+6], l.cells[i+7]-r.cells[i+7]
+			}
+			if len(d.cells) <= 8 || i+8 >= len(d.cells) {
+				break
 			}
 		}
 	}
@@ -104,12 +114,17 @@ func (t *rowsOf[W]) minAlike(ops []Op) (rest []Op) {
 			return ops[n:]
 		}
 		d.flatHeader = flatHeader{l.defined, max(l.bound, r.bound)}
-		for i := 0; i < len(d.cells); i += 4 {
-			d.cells[i] = min(l.cells[i], r.cells[i])
-			d.cells[i+1] = min(l.cells[i+1], r.cells[i+1])
+		for i := 0; ; i += 8 {
+			d.cells[i], d.cells[i+1] = min(l.cells[i], r.cells[i]), min(l.cells[i+1], r.cells[i+1])
 			if len(d.cells) > 2 {
-				d.cells[i+2] = min(l.cells[i+2], r.cells[i+2])
-				d.cells[i+3] = min(l.cells[i+3], r.cells[i+3])
+				d.cells[i+2], d.cells[i+3] = min(l.cells[i+2], r.cells[i+2]), min(l.cells[i+3], r.cells[i+3])
+			}
+			if len(d.cells) > 4 {
+				d.cells[i+4], d.cells[i+5] = min(l.cells[i+4], r.cells[i+4]), min(l.cells[i+5], r.cells[i+5])
+				d.cells[i+6], d.cells[i+7] = min(l.cells[i+6], r.cells[i+6]), min(l.cells[i+7], r.cells[i+7])
+			}
+			if len(d.cells) <= 8 || i+8 >= len(d.cells) {
+				break
 			}
 		}
 	}

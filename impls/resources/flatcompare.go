@@ -1,6 +1,9 @@
 package resources
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
 func (t *rowsOf[W]) FitIn(room Ref, asks []Ref, fits []bool) { t.fit(room, 0, asks, fits) }
 
@@ -13,26 +16,57 @@ func (t *rowsOf[W]) FitInMaxUndef(room Ref, asks []Ref, fits []bool) {
 func (t *rowsOf[W]) fit(room Ref, unlimited uint64, asks []Ref, fits []bool) {
 	values, fits := t.values, fits[:len(asks)]
 	var prepared W
+	if len(prepared) > 8 && len(asks) < 4 {
+		t.fitExactly(room, unlimited, asks, fits) // too few to pay for preparing
+		return
+	}
 	for i, from := 0, &values[room]; i < len(prepared); i++ {
 		prepared[i] = min(max(from.cells[i], int64(unlimited>>i&1)*tame), tame)
 	}
 	var bounds uint64
 	for n, ask := range asks {
 		v := &values[ask]
+		bounds |= v.bound
 		var spare int64
-		for i := 0; i < len(prepared); i += 4 {
+		if len(prepared) > 8 && bits.OnesCount64(v.defined) <= len(prepared)/4 {
+			for m := v.defined; m != 0; m &= m - 1 {
+				i := bits.TrailingZeros64(m) & (len(prepared) - 1)
+				spare |= prepared[i] - v.cells[i]
+			}
+			fits[n] = spare >= 0
+			continue
+		}
+		for i := 0; ; i += 8 {
 			spare |= (prepared[i] - v.cells[i]) | (prepared[i+1] - v.cells[i+1])
 			if len(prepared) > 2 {
 				spare |= (prepared[i+2] - v.cells[i+2]) | (prepared[i+3] - v.cells[i+3])
 			}
+			if len(prepared) > 4 {
+				spare |= (prepared[i+4] - v.cells[i+4]) | (prepared[i+5] - v.cells[i+5])
+				spare |= (prepared[i+6] - v.cells[i+6]) | (prepared[i+7] - v.cells[i+7])
+			}
+			if len(prepared) <= 8 || i+8 >= len(prepared) {
+				break
+			}
 		}
 		fits[n] = spare >= 0
-		bounds |= v.bound
 	}
 	if bounds >= tame {
-		for n, ask := range asks {
-			fits[n] = cellsFit(t.slice(0, room), t.slice(1, ask), ^unlimited)
+		t.fitExactly(room, unlimited, asks, fits)
+	}
+}
+
+func (t *rowsOf[W]) fitExactly(room Ref, unlimited uint64, asks []Ref, fits []bool) {
+	r := &t.values[room]
+	for n, ask := range asks {
+		v := &t.values[ask]
+		untested := v.defined &^ unlimited
+		for ; untested != 0; untested &= untested - 1 {
+			if i := bits.TrailingZeros64(untested); v.cells[i] > max(r.cells[i], 0) {
+				break
+			}
 		}
+		fits[n] = untested == 0
 	}
 }
 
@@ -41,10 +75,16 @@ func (t *rowsOf[W]) Equal(ops []Op, equal []bool) {
 	for n := range ops {
 		l, r := &values[ops[n].Left], &values[ops[n].Right]
 		unlike := int64(bit(l.bound == 0) ^ bit(r.bound == 0))
-		for i := 0; i < len(l.cells); i += 4 {
+		if i := 0; len(l.cells) > 8 {
+			unlike |= int64(bit(l.cells != r.cells)) // the runtime has vector code for this
+		} else {
 			unlike |= (l.cells[i] ^ r.cells[i]) | (l.cells[i+1] ^ r.cells[i+1])
 			if len(l.cells) > 2 {
 				unlike |= (l.cells[i+2] ^ r.cells[i+2]) | (l.cells[i+3] ^ r.cells[i+3])
+			}
+			if len(l.cells) > 4 {
+				unlike |= (l.cells[i+4] ^ r.cells[i+4]) | (l.cells[i+5] ^ r.cells[i+5])
+				unlike |= (l.cells[i+6] ^ r.cells[i+6]) | (l.cells[i+7] ^ r.cells[i+7])
 			}
 		}
 		equal[n] = unlike == 0
