@@ -81,6 +81,7 @@ func TestEveryFormGivesTheCleanResult(t *testing.T) {
 	}
 	for form, text := range map[string]string{
 		"CRLF":                      replace("\n", "\r\n"),
+		"CR":                        replace("\n", "\r"),
 		"byte order mark":           "\uFEFF" + strings.TrimPrefix(clean, header),
 		"UTF-16 LE":                 utf16(unicode.LittleEndian),
 		"UTF-16 BE":                 utf16(unicode.BigEndian),

@@ -63,7 +63,14 @@ const (
 	logIndent = "        "
 )
 
-func (s *stream) read(raw []byte, number int) {
+// read takes a line. A carriage return, as from a progress bar, also ends one.
+func (s *stream) read(line []byte, number int) {
+	for part := range bytes.SplitSeq(line, []byte("\r")) {
+		s.readPart(part, number)
+	}
+}
+
+func (s *stream) readPart(raw []byte, number int) {
 	if !bytes.HasPrefix(raw, []byte(prefix)) && bytes.Contains(raw, []byte(prefix)) {
 		if m := buried.FindSubmatch(raw); m != nil {
 			raw = m[1]
