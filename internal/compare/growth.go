@@ -115,7 +115,7 @@ func Sweeps(res *Result) []Sweep {
 func placesOf(t *Table) []place {
 	var places []place
 	for _, r := range t.Rows {
-		if r.Unit != record.Time || r.Verdict == Edited || r.Suspect {
+		if r.Unit != record.Time || r.Verdict == Edited {
 			continue
 		}
 		baseRank, headRank := r.BaseRank, r.Rank
@@ -131,7 +131,7 @@ func placesOf(t *Table) []place {
 		if places == nil && r.BaseValue != nil && plottable(*r.BaseValue) {
 			places = append(places, place{r.Base, *r.BaseValue, baseRank})
 		}
-		if r.HeadValue != nil && plottable(*r.HeadValue) {
+		if r.HeadValue != nil && plottable(*r.HeadValue) && !r.Suspect {
 			places = append(places, place{r.Head, *r.HeadValue, headRank})
 		}
 	}

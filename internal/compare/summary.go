@@ -19,7 +19,8 @@ type Summary struct {
 
 // Summarize averages the time ratios of the tables that have any. A side that
 // lacks one of those tables gets no summary, so all summaries cover one set.
-// Added, removed, skipped, edited, failed and suspect rows never count.
+// Added, removed, skipped, edited, failed and suspect rows never count, nor do
+// those from different machines.
 func Summarize(tables []*Table) []Summary {
 	type sides struct{ base, head string }
 	var order []sides
@@ -28,7 +29,7 @@ func Summarize(tables []*Table) []Summary {
 	for _, t := range tables {
 		counts := false
 		for _, r := range t.Rows {
-			if r.Unit != record.Time || r.Interval == nil || !plottable(r.Ratio) || r.Verdict == Edited || r.Suspect {
+			if r.Unit != record.Time || r.Interval == nil || !plottable(r.Ratio) || t.Group.Scope != "" || r.Suspect {
 				continue
 			}
 			key := sides{r.Base, r.Head}

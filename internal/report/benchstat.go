@@ -21,12 +21,26 @@ func writeBenchstat(out *bytes.Buffer, res *compare.Result, _ Options) error {
 }
 
 func sampledSides(g *record.Group) []*record.Entry {
-	return filter(g.Entries, func(e *record.Entry) bool { return e.State == "" && len(e.Samples) > 0 })
+	return filter(g.Entries, func(e *record.Entry) bool {
+		saved, _ := e.Columns.Size()
+		return e.State == "" && len(e.Samples)+saved > 0
+	})
+}
+
+// comparableGroups splits a group into its sides where they did different work, or did it on different machines.
+func comparableGroups(g *record.Group) []*record.Group {
+	if g.Scope == "" {
+		return []*record.Group{g}
+	}
+	return mapped(g.Entries, func(e *record.Entry) *record.Group {
+		alone := *g
+		alone.Entries = []*record.Entry{e}
+		return &alone
+	})
 }
 
 // benchstatText has the figures that benchstat prints for the run's sample
 // files, with tables for each set of benchmarks that have the same sides.
-// Edited benchmarks are left out, since their sides did different work.
 func benchstatText(res *compare.Result) string {
 	t := terminal{Buffer: &bytes.Buffer{}}
 	machine := res.Run.Machine
@@ -35,7 +49,7 @@ func benchstatText(res *compare.Result) string {
 			t.println(config[0] + ": " + plain(config[1]))
 		}
 	}
-	groups := filter(res.Run.Groups, func(g *record.Group) bool { return g.Scope == "" && sampledSides(g) != nil })
+	groups := filter(slices.Concat(mapped(res.Run.Groups, comparableGroups)...), func(g *record.Group) bool { return sampledSides(g) != nil })
 	sets := partition(groups, func(g *record.Group) string {
 		return fmt.Sprintf("%q %q", g.Package, mapped(sampledSides(g), func(e *record.Entry) string { return e.Side }))
 	})
@@ -65,6 +79,10 @@ type statCell struct {
 func statRowOf(g *record.Group, unit string) *statRow {
 	row := &statRow{name: strings.TrimPrefix(g.PrintedName(), "Benchmark")}
 	factor, _ := benchunit.Tidy(1, unit)
+	var assumption benchmath.Assumption = benchmath.AssumeNothing
+	if slices.Contains(g.ExactUnits, unit) {
+		assumption = benchmath.AssumeExact
+	}
 	var base *benchmath.Sample
 	for _, e := range sampledSides(g) {
 		values := mapped(g.Values(e, unit), func(v float64) float64 { return v * factor })
@@ -72,11 +90,11 @@ func statRowOf(g *record.Group, unit string) *statRow {
 			return nil
 		}
 		sample := benchmath.NewSample(values, &benchmath.DefaultThresholds)
-		c := statCell{summary: benchmath.AssumeNothing.Summary(sample, 0.95)}
+		c := statCell{summary: assumption.Summary(sample, 0.95)}
 		if base == nil {
 			base = sample
 		} else {
-			c.comparison = benchmath.AssumeNothing.Compare(base, sample)
+			c.comparison = assumption.Compare(base, sample)
 		}
 		row.cells = append(row.cells, c)
 	}

@@ -51,25 +51,40 @@ func (d *document) charts() []*chart {
 			charts = append(charts, historyChart(commits, revisions))
 		}
 	}
-	colours := d.colours()
+	palettes := d.palettes()
 	for _, s := range d.sweeps[:min(len(d.sweeps), mostCharts)] {
-		charts = append(charts, growthChart(d.names.of(s.Package, s.Name), s, colours))
+		charts = append(charts, growthChart(d.names.of(s.Package, s.Name), s, palettes[familyIn(s.Package, s.Name)]))
 	}
 	return filter(charts, func(c *chart) bool { return c != nil })
 }
 
-// colours gives each side one CSS class for all charts.
-func (d *document) colours() map[string]string {
-	const palette = 8
-	colours := map[string]string{}
+// family is a top-level benchmark.
+type family struct{ pkg, name string }
+
+func familyIn(pkg, benchmark string) family {
+	top, _, _ := strings.Cut(benchmark, "/")
+	return family{pkg, top}
+}
+
+// palette lists a family's sides, each of which keeps one colour in all its charts.
+type palette []string
+
+func (p palette) class(side string) string {
+	const colours = 8
+	return fmt.Sprint("s", slices.Index(p, side)%colours)
+}
+
+func (d *document) palettes() map[family]palette {
+	palettes := map[family]palette{}
 	for _, g := range d.res.Run.Groups {
+		f := familyIn(g.Package, g.Name)
 		for _, e := range g.Entries {
-			if colours[e.Side] == "" {
-				colours[e.Side] = fmt.Sprint("s", len(colours)%palette)
+			if !slices.Contains(palettes[f], e.Side) {
+				palettes[f] = append(palettes[f], e.Side)
 			}
 		}
 	}
-	return colours
+	return palettes
 }
 
 func (c *chart) path() string { return chartsDir + "/" + c.file + ".svg" }
@@ -152,8 +167,9 @@ func (a axis) ticks(n float64) []float64 {
 	return ticks
 }
 
+// hasRatio reports whether the row has a ratio to draw.
 func hasRatio(r *compare.Row) bool {
-	return r != nil && finite(ratioOf(r)) != nil && r.Ratio > 0
+	return r != nil && !r.Suspect && finite(ratioOf(r)) != nil && r.Ratio > 0
 }
 
 // ratioAxis covers 1 and the rows' ratios. A very wide interval runs off its ends rather than squeezing the rest.

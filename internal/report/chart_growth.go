@@ -4,16 +4,21 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
 // growthChart draws time against size on log axes, with each side's exponent and the crossovers.
-func growthChart(name string, s compare.Sweep, colours map[string]string) *chart {
+func growthChart(name string, s compare.Sweep, colours palette) *chart {
 	const left, right, top, bottom, legendTop, legendStep = 58, narrowChart - 16, 50, 220, 262, 17
-	key := clip(plain(s.Key), 16)
-	c := newChart("growth", name, "time per operation against "+s.Key+", log axes", narrowChart, legendTop+legendStep*((len(s.Curves)+1)/2))
+	key := clip(plain(s.Key), 12)
+	perLine := 2
+	if slices.ContainsFunc(s.Curves, func(curve compare.Curve) bool { return len(curve.Side)+len(key) > 19 }) {
+		perLine = 1
+	}
+	c := newChart("growth", name, "time per operation against "+s.Key+", log axes", narrowChart, legendTop+legendStep*((len(s.Curves)+perLine-1)/perLine))
 	var sizes, nanos []float64
 	for _, curve := range s.Curves {
 		for _, p := range curve.Points {
@@ -46,15 +51,15 @@ func growthChart(name string, s compare.Sweep, colours map[string]string) *chart
 		c.label(at+offset, top+10+12*float64(slices.Index(s.Crossovers, cross)), class, key+"≈"+short(rounded(cross.At.Size), 6))
 	}
 	for i, curve := range s.Curves {
-		colour := colours[curve.Side]
+		colour := colours.class(curve.Side)
 		c.polyline("curve "+colour, mapped(curve.Points, func(p compare.Point) point { return point{x.at(p.Size), y.at(p.Time)} })...)
 		for _, p := range curve.Points {
 			c.dot(x.at(p.Size), y.at(p.Time), colour, sayf("%s %s", clip(curve.Side, 60), amount(p.Time, record.Time)))
 		}
-		legend := point{float64(14 + i%2*narrowChart/2), float64(legendTop + i/2*legendStep)}
+		legend := point{float64(14 + i%perLine*narrowChart/2), float64(legendTop + i/perLine*legendStep)}
 		c.polyline("curve "+colour, point{legend.x, legend.y - 4}, point{legend.x + 12, legend.y - 4})
-		// Adding zero turns -0 into 0.
-		c.label(legend.x+17, legend.y, "", fmt.Sprintf("%s ∝ %s^%.1f", clip(plain(curve.Side), 18), clip(key, 7), math.Round(curve.Exponent*10)/10+0))
+		exponent := strings.Replace(fmt.Sprintf("%.1f", curve.Exponent), "-0.0", "0.0", 1)
+		c.label(legend.x+17, legend.y, "", fmt.Sprintf("%s ∝ %s^%s", clip(plain(curve.Side), 36), key, exponent))
 	}
 	return c
 }

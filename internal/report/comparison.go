@@ -14,9 +14,9 @@ func (d *document) describeComparison() {
 	run := d.res.Run
 	matches := sortedWorstFirst(d.matches)
 	d.sweeps = compare.Sweeps(d.res)
-	d.headline, d.tone = tally(matches), ""
-	if word, tone := d.outcomeWord(); word != "" {
-		d.headline, d.tone = word+": "+d.headline, tone
+	d.headline, d.tone = d.comparisonHeadline()
+	if len(partition(matches, (*match).news)) > 1 {
+		d.tally = tally(matches)
 	}
 	if run.Kind == record.Diff {
 		d.alerts = append(d.alerts, alert{label: "unpaired", text: "these samples were not taken together, so any drift of the machine between the two files reads as a change; benchrun compare pairs them"})
@@ -25,7 +25,7 @@ func (d *document) describeComparison() {
 
 	d.findNamed(having(matches, broken), "failed, and so could not be judged")
 	d.findChanges(having(matches, worse, accepted), "worse")
-	d.findNamed(filter(matches, func(m *match) bool { return m.lead.Blocks == compare.Regression && m.news() != worse }), "blocked the change without a verdict of worse")
+	d.findNamed(filter(matches, func(m *match) bool { return m.lead.Blocks == compare.Regression && m.news() != worse }), "could not be cleared, which fails the gate")
 	d.findSuspects()
 	d.findChanges(having(matches, better), "better")
 	d.findUnclear(matches)
@@ -65,27 +65,55 @@ func tally(matches []*match) phrase {
 	}), ", ")
 }
 
-// outcomeWord sums up a comparison that did not end in an error.
-func (d *document) outcomeWord() (phrase, tone) {
-	has := func(kinds ...news) bool { return having(d.matches, kinds...) != nil }
-	doubtful := has(accepted, stillBroken, removed, newlySkipped, edited, suspect, unsampled, unclear)
-	switch {
-	case d.res.Outcome == compare.Error:
-		return "", bad
-	case d.res.Outcome == compare.Regression && has(worse):
-		return "Regression", bad
-	case d.res.Outcome == compare.Regression:
-		return "Blocked", bad
-	case d.res.Run.Kind == record.Gate && doubtful:
-		return "Pass", doubt
-	case d.res.Run.Kind == record.Gate:
-		return "Pass", good
-	case doubtful:
-		return "Result", doubt
-	case has(better):
-		return "Improvement", good
+// comparisonHeadline is the worst news in a few words.
+func (d *document) comparisonHeadline() (phrase, tone) {
+	noun := "benchmark"
+	if compare.Ranked(d.res.Run) {
+		noun = "comparison"
 	}
-	return "Result", ""
+	share := func(kinds ...news) phrase {
+		if n := len(having(d.matches, kinds...)); n < len(d.matches) {
+			return sayf("%d of %s", n, count(len(d.matches), noun))
+		}
+		return count(len(d.matches), noun)
+	}
+	has := func(kinds ...news) bool { return having(d.matches, kinds...) != nil }
+	doubts := []news{stillBroken, removed, newlySkipped, edited, suspect, unsampled, unclear}
+	var text phrase
+	var colour tone
+	switch outcome := d.res.Outcome; {
+	case has(broken):
+		return share(broken) + " failed", bad
+	case outcome == compare.Error && has(worse):
+		return "the run fell short, and " + share(worse) + " got worse", bad
+	case outcome == compare.Error:
+		return "the run fell short", bad
+	case has(worse):
+		return "Regression: " + share(worse) + " got worse", bad
+	case outcome == compare.Regression:
+		return "Blocked: " + count(len(filter(d.matches, func(m *match) bool { return m.lead.Blocks != "" })), noun) + " could not be cleared", bad
+	case has(accepted):
+		text, colour = share(accepted)+" got worse, as the policy accepts", doubt
+	case has(better) && has(doubts...):
+		text, colour = sayf("%s got better, and %d could not be judged", share(better), len(having(d.matches, doubts...))), doubt
+	case has(doubts...):
+		text, colour = share(doubts...)+" could not be judged", doubt
+	case has(better):
+		text, colour = share(better)+" got better", good
+	case has(same):
+		text, colour = share(same)+" stayed the same", good
+	case has(unaffected):
+		text, colour = "nothing that has benchmarks is affected", good
+		if has(added, skipped, measured) {
+			text = share(unaffected) + " cannot be affected"
+		}
+	default:
+		text = "nothing was compared"
+	}
+	if d.res.Run.Kind == record.Gate {
+		return "Pass: " + text, colour
+	}
+	return phrase(capitalised(string(text))), colour
 }
 
 func (d *document) findNamed(matches []*match, what phrase) {
@@ -130,14 +158,21 @@ func (d *document) findUnclear(matches []*match) {
 		if rows == nil {
 			continue
 		}
-		if r := rows[0]; r.Detectable > 0 {
-			open = append(open, sayf("%s (a change in %s under %s could not be seen)", m.label, measure(r.Unit), percent(r.Detectable)))
-		} else {
-			open = append(open, sayf("%s (too few samples of %s)", m.label, measure(r.Unit)))
+		r := rows[0]
+		text := movement(r)
+		if hasBounds(r) {
+			text = sayf("%s %s %s", measure(r.Unit), change(r), interval(r))
 		}
+		if r.Detectable > 0 {
+			text += ", where the smallest change that could show is " + percent(r.Detectable)
+		}
+		open = append(open, sayf("%s with %s", m.label, text))
+	}
+	if len(open) > 3 {
+		open = append(open[:3], sayf("and %d more", len(open)-3))
 	}
 	if open != nil {
-		d.find("Unclear, so a loss is not ruled out: %s.", list(open, 3))
+		d.find("These stayed unclear: %s.", join(open, "; "))
 	}
 }
 
@@ -147,8 +182,12 @@ func (d *document) findMeans(tables []*compare.Table, family phrase) {
 	if len(means) == 0 || means[0].Benchmarks < 2 {
 		return
 	}
+	style := roughChange
+	if compare.Ranked(d.res.Run) {
+		style = times
+	}
 	d.find("%sTime against %s, as a geometric mean over %d benchmarks: %s.", family, literal(means[0].Base), means[0].Benchmarks,
-		list(mapped(means, func(s compare.Summary) phrase { return literal(s.Head) + " " + ratioChange(s.Ratio) }), 10))
+		list(mapped(means, func(s compare.Summary) phrase { return literal(s.Head) + " " + style(s.Ratio) }), 10))
 }
 
 func (d *document) findUnaffected() {
@@ -165,23 +204,27 @@ func changeTable(matches []*match) *section {
 		{"interval", asideRole}, {"verdict", wordRole}, {"method", asideRole},
 	}}
 	for _, m := range matches {
-		it := m.item()
-		for _, r := range m.telling() {
-			name := cell{text: m.label}
-			if it.lines != nil {
-				name = cell{text: "↳ " + measure(r.Unit), tone: faint}
-			}
-			it.lines = append(it.lines, line{row: r, cells: slices.Concat([]cell{name, amountCell(r.BaseValue, r.Unit)}, resultCells(r))})
-		}
+		it := m.item(m.label, func(r *compare.Row) []cell {
+			return append([]cell{amountCell(r.BaseValue, r.Unit)}, resultCells(r)...)
+		})
+		it.routine = m.news() == same
 		s.items = append(s.items, it)
 	}
-	return s.withoutEmptyColumns()
+	return s.tidy()
 }
 
-// item starts a table item with no lines.
-func (m *match) item() item {
+// item has a line for each telling row: the name or else the unit, then the row's cells.
+func (m *match) item(name phrase, cells func(*compare.Row) []cell) item {
 	g := m.table.Group
-	return item{notes: m.notes(), group: g, sides: distinct([]*record.Entry{g.Entries[0], m.entry}), routine: m.news() == same}
+	it := item{notes: m.notes(), group: g, sides: distinct([]*record.Entry{g.Entries[0], m.entry})}
+	for i, r := range m.telling() {
+		first := cell{text: name}
+		if i > 0 {
+			first = cell{text: "↳ " + measure(r.Unit), tone: faint}
+		}
+		it.lines = append(it.lines, line{row: r, cells: append([]cell{first}, cells(r)...)})
+	}
+	return it
 }
 
 // telling returns the first row, and the others that are not unchanged memory or time over again.
@@ -191,15 +234,8 @@ func (m *match) telling() []*compare.Row {
 	})
 }
 
-// resultCells are a row's head, change, interval, verdict and method.
 func resultCells(r *compare.Row) []cell {
-	return []cell{
-		amountCell(r.HeadValue, r.Unit),
-		{text: change(r), tone: toneOf(r), order: ratioOf(r)},
-		{text: interval(r), tone: faint, order: ratioOf(r)},
-		verdictCell(r),
-		{text: method(r), tone: faint},
-	}
+	return []cell{amountCell(r.HeadValue, r.Unit), changeCell(r), intervalCell(r), verdictCell(r), methodCell(r)}
 }
 
 // judgesChange reports whether the run asks what a change did.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/record"
@@ -18,6 +19,10 @@ type document struct {
 
 	headline phrase
 	tone     tone
+	// tally counts the verdicts, where there are several kinds.
+	tally phrase
+	// errors say why the run as a whole fell short, and come before the conclusion.
+	errors []alert
 	// findings are the conclusion, a sentence or two each.
 	findings []phrase
 	alerts   []alert
@@ -31,6 +36,12 @@ type alert struct {
 	tone   tone
 	text   phrase
 	output []string
+}
+
+// remark is an alert for a message whose later lines, if any, are a tool's output.
+func remark(label string, tone tone, message string) alert {
+	first, rest, _ := strings.Cut(message, "\n")
+	return alert{label: label, tone: tone, text: prose(clip(first, 1000)), output: plainLines(rest)}
 }
 
 // section is one table.
@@ -51,12 +62,14 @@ type role string
 
 const (
 	nameRole   role = "name"
+	rankRole   role = "rank"
 	wordRole   role = "word"
 	figureRole role = "figure"
 	// ratioRole is the figure that HTML also draws.
 	ratioRole role = "figure ratio"
 	// asideRole is the first to go on a narrow screen.
 	asideRole       role = "aside"
+	asideProseRole  role = "aside name"
 	asideFigureRole role = "figure aside"
 )
 
@@ -95,6 +108,16 @@ func ratioOf(r *compare.Row) *float64 {
 	return &r.Ratio
 }
 
+func changeCell(r *compare.Row) cell {
+	return cell{text: change(r), tone: toneOf(r), order: ratioOf(r)}
+}
+
+func intervalCell(r *compare.Row) cell {
+	return cell{text: interval(r), tone: faint, order: ratioOf(r)}
+}
+
+func methodCell(r *compare.Row) cell { return cell{text: method(r), tone: faint} }
+
 func verdictCell(r *compare.Row) cell {
 	return cell{text: verdict(r), tone: toneOf(r), order: new(float64(newsOf(r)))}
 }
@@ -102,10 +125,10 @@ func verdictCell(r *compare.Row) cell {
 func newDocument(res *compare.Result, dir string) *document {
 	d := &document{res: res, dir: dir, names: newNamer(res), matches: matchesOf(res)}
 	for _, reason := range res.Reasons {
-		d.alerts = append(d.alerts, alert{label: "error", tone: bad, text: prose(reason)})
+		d.errors = append(d.errors, remark("error", bad, reason))
 	}
 	for _, notice := range res.Run.Notices {
-		d.alerts = append(d.alerts, alert{label: "note", text: prose(notice)})
+		d.alerts = append(d.alerts, remark("note", "", notice))
 	}
 	switch res.Run.Kind {
 	case record.Ranking:
@@ -146,7 +169,7 @@ func (d *document) raiseAlerts() {
 			a.text += " no longer reports " + list(mapped(rows, func(r *compare.Row) phrase { return literal(r.Unit) }), 5)
 		}
 		if notes := m.notes(); len(notes) > 0 {
-			a.text += " (" + join(notes, "; ") + ")"
+			a.text += " (" + phrase(strings.TrimPrefix(string(join(notes, "; ")), a.label+": ")) + ")"
 		}
 		d.alerts = append(d.alerts, a)
 	}
@@ -165,7 +188,7 @@ func editSummary(m *match) phrase {
 			figures = append(figures, movement(r))
 		}
 	}
-	text := "the benchmark itself changed, so each side ran its own: " + list(figures, 5)
+	text := "each side's own figures are " + list(figures, 5)
 	if m.lead.Blocks != "" {
 		text += "; this fails the gate"
 	}
@@ -178,7 +201,7 @@ func listing(title phrase, matches []*match) *section {
 		{"benchmark", nameRole}, {"time/op", figureRole}, {"bytes/op", figureRole}, {"allocs/op", figureRole}, {"other", wordRole}, {"method", asideRole},
 	}}
 	for _, m := range matches {
-		cells := []cell{{text: m.label}, {}, {}, {}, {}, {text: method(m.rows[0]), tone: faint}}
+		cells := []cell{{text: m.label}, {}, {}, {}, {}, methodCell(m.rows[0])}
 		var others []phrase
 		for _, r := range m.rows {
 			if i := slices.Index([]string{record.Time, record.Bytes, record.Allocs}, r.Unit); i >= 0 {
@@ -190,10 +213,20 @@ func listing(title phrase, matches []*match) *section {
 		cells[4].text = join(others, ", ")
 		s.items = append(s.items, item{lines: []line{{cells: cells}}, notes: m.notes(), group: m.table.Group, sides: []*record.Entry{m.entry}})
 	}
-	return s.withoutEmptyColumns()
+	return s.tidy()
 }
 
-func (s *section) withoutEmptyColumns() *section {
+// tidy drops empty columns, and says once the notes that hold for every item.
+func (s *section) tidy() *section {
+	if len(s.items) > 1 {
+		shared := filter(s.items[0].notes, func(note phrase) bool {
+			return !slices.ContainsFunc(s.items, func(it item) bool { return !slices.Contains(it.notes, note) })
+		})
+		s.notes = append(s.notes, shared...)
+		for i, it := range s.items {
+			s.items[i].notes = filter(it.notes, func(note phrase) bool { return !slices.Contains(shared, note) })
+		}
+	}
 	for i := len(s.columns) - 1; i >= 0; i-- {
 		filled := func(l line) bool { return l.cells[i].text != "" }
 		if slices.ContainsFunc(s.items, func(it item) bool { return slices.ContainsFunc(it.lines, filled) }) {

@@ -63,6 +63,9 @@ func (d *document) explain(matches []*match) {
 				e.commands = append(e.commands, shellLine(append(words, d.file(p.Path))...))
 			}
 		}
+		if e.causes == nil && e.commands != nil && m.lead.Verdict.Changed() {
+			e.causes = []cause{{text: "no function stands out from the profile's noise"}}
+		}
 		if e.causes != nil || e.commands != nil {
 			d.reasons = append(d.reasons, e)
 		}
@@ -95,11 +98,10 @@ func (d *document) flame(text phrase, p record.Profile) []link {
 // causeLine is "+24% · checksum (hash.go:41) +2.7 µs/op". Only the row's first cause has its change.
 func causeLine(r *compare.Row, c record.Cause, first bool) phrase {
 	lead := phrase("also")
-	if first {
-		lead = change(r)
-		if lead == "" {
-			lead = measure(r.Unit)
-		}
+	if first && r.Interval != nil {
+		lead = roughChange(r.Ratio)
+	} else if first {
+		lead = measure(r.Unit)
 	}
 	text := sayf("%s · %s %s", lead, site(c), difference(c.Delta, c.Unit))
 	if c.Profile == record.Block || c.Profile == record.Mutex {

@@ -40,7 +40,7 @@ func (d *document) facts() []fact {
 		if len(revisions) == 1 {
 			name = "Code"
 		}
-		add(name, describeRevision(rev)...)
+		add(name, describeRevision(rev, run.Machine)...)
 	}
 	add("Packages", list(distinct(mapped(filter(run.Groups, func(g *record.Group) bool { return g.Package != "" }), func(g *record.Group) phrase { return literal(g.Package) })), 4))
 	if m := run.Machine; m.Cores > 0 {
@@ -79,7 +79,7 @@ func (d *document) facts() []fact {
 	return facts
 }
 
-func describeRevision(rev record.Revision) []phrase {
+func describeRevision(rev record.Revision, machine record.Machine) []phrase {
 	code := literal(rev.Commit[:min(len(rev.Commit), 12)])
 	if rev.Subject != "" {
 		code += " “" + prose(clip(rev.Subject, 100)) + "”"
@@ -90,8 +90,8 @@ func describeRevision(rev record.Revision) []phrase {
 	}
 	parts = append(parts, prose(rev.GoVersion))
 	for _, key := range slices.Sorted(maps.Keys(rev.Env)) {
-		if rev.Env[key] != "" {
-			parts = append(parts, literal(key+"="+rev.Env[key]))
+		if value := rev.Env[key]; value != "" && value != machine.OS && value != machine.Arch {
+			parts = append(parts, literal(key+"="+value))
 		}
 	}
 	return parts

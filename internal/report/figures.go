@@ -50,13 +50,16 @@ func amount(x float64, unit string) phrase {
 		return sayf("%s %s", digits(x, 3), unit)
 	case unit == record.Bytes:
 		x, unit = scaled(math.Round(x*10)/10, 1024, "B", "KiB", "MiB", "GiB")
+	case unit == record.Allocs && strings.TrimPrefix(allocations(x), "-") == "1":
+		return sayf("%s alloc", allocations(x))
 	case unit == record.Allocs:
-		if x, unit = math.Round(x*100)/100, "allocs"; math.Abs(x) == 1 {
-			unit = "alloc"
-		}
+		return sayf("%s allocs", allocations(x))
 	}
 	return sayf("%s %s", short(x, 3), clip(unit, 60))
 }
+
+// allocations rounds away the runtime's strays.
+func allocations(x float64) string { return short(math.Round(x*100)/100, 3) }
 
 func optionalAmount(x *float64, unit string) phrase {
 	if x == nil {
@@ -105,7 +108,7 @@ func signedPercent(ratio float64) phrase {
 	switch size := math.Abs(change); {
 	case size < 0.05:
 		return "0.0%"
-	case size < 9.95:
+	case size < 99.95:
 		return sayf("%+.1f%%", change)
 	}
 	return sayf("%+.0f%%", change)
@@ -113,19 +116,27 @@ func signedPercent(ratio float64) phrase {
 
 // styleFor picks percentages for moderate ratios, and multiples for the rest.
 func styleFor(ratio float64) func(float64) phrase {
-	if ratio >= 3 || ratio > 0 && ratio < 0.1 {
+	if isExtreme(ratio) {
 		return times
 	}
 	return signedPercent
 }
 
-func ratioChange(ratio float64) phrase { return styleFor(ratio)(ratio) }
+func isExtreme(ratio float64) bool { return ratio >= 3 || ratio > 0 && ratio < 0.1 }
+
+// roughChange is a ratio for prose, where a large percentage needs no decimal.
+func roughChange(ratio float64) phrase {
+	if percentage := 100 * (ratio - 1); !isExtreme(ratio) && math.Abs(percentage) >= 10 {
+		return sayf("%+.0f%%", percentage)
+	}
+	return styleFor(ratio)(ratio)
+}
 
 // change is how far head is from base, or nothing if the row does not say.
 func change(r *compare.Row) phrase {
 	switch {
 	case r.Interval != nil:
-		return ratioChange(r.Ratio)
+		return styleFor(r.Ratio)(r.Ratio)
 	case r.Verdict.Changed() && r.BaseValue != nil && r.HeadValue != nil:
 		return difference(*r.HeadValue-*r.BaseValue, r.Unit)
 	}
@@ -155,10 +166,13 @@ func movement(r *compare.Row) phrase {
 		return measure(r.Unit)
 	}
 	figures := amount(*r.BaseValue, r.Unit) + " → " + amount(*r.HeadValue, r.Unit)
+	if r.Unit == record.Allocs {
+		figures = sayf("%s → %s", allocations(*r.BaseValue), allocations(*r.HeadValue))
+	}
 	if r.Interval == nil {
 		return measure(r.Unit) + " " + figures
 	}
-	return sayf("%s %s (%s)", measure(r.Unit), change(r), figures)
+	return sayf("%s %s (%s)", measure(r.Unit), roughChange(r.Ratio), figures)
 }
 
 // verdict is the row's verdict with what qualifies it.

@@ -3,6 +3,7 @@ package report
 import (
 	"math"
 	"slices"
+	"time"
 
 	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/record"
@@ -50,26 +51,23 @@ func (d *document) addTimelines() {
 	for _, commits := range d.timelines() {
 		s := &section{title: literal(commits[0].name) + " against " + literal(commits[0].table.Group.Entries[0].Side), columns: []column{
 			{"commit", nameRole}, {"date", asideRole}, {"per op", asideFigureRole}, {"change", ratioRole},
-			{"interval", asideRole}, {"verdict", wordRole}, {"method", asideRole}, {"subject", asideRole},
+			{"interval", asideRole}, {"verdict", wordRole}, {"method", asideRole}, {"subject", asideProseRole},
 		}}
-		s.notes = mapped(commits[0].table.Group.Notes, prose)
 		for _, m := range commits {
-			it := m.item()
-			it.routine, it.notes = false, filter(it.notes, func(note phrase) bool { return !slices.Contains(s.notes, note) })
-			for _, r := range m.telling() {
-				name, date, subject := cell{text: "↳ " + measure(r.Unit), tone: faint}, cell{tone: faint}, cell{}
-				if rev := revisions[r.Head]; it.lines == nil {
-					name, subject.text = cell{text: literal(r.Head)}, prose(clip(rev.Subject, 60))
+			rev := revisions[m.entry.Side]
+			it := m.item(literal(m.entry.Side), func(r *compare.Row) []cell {
+				date, subject := cell{tone: faint}, cell{}
+				if r == m.rows[0] {
+					subject.text = prose(clip(rev.Subject, 60))
 					if !rev.Time.IsZero() {
-						date.text = phrase(rev.Time.Format("2006-01-02"))
+						date.text = phrase(rev.Time.Format(time.DateOnly))
 					}
 				}
-				results := resultCells(r)
-				it.lines = append(it.lines, line{row: r, cells: slices.Concat([]cell{name, date}, results, []cell{subject})})
-			}
+				return slices.Concat([]cell{date}, resultCells(r), []cell{subject})
+			})
 			s.items = append(s.items, it)
 		}
-		d.sections = append(d.sections, s.withoutEmptyColumns())
+		d.sections = append(d.sections, s.tidy())
 	}
 	if failed := filter(d.matches, func(m *match) bool { return m.entry.State == record.Failed }); failed != nil {
 		sides := distinct(mapped(failed, func(m *match) phrase { return literal(m.entry.Side) }))
@@ -80,7 +78,7 @@ func (d *document) addTimelines() {
 
 // historyChart draws one benchmark's time against the fixed base, commit by commit.
 func historyChart(commits []*match, revisions map[string]record.Revision) *chart {
-	rows := filter(mapped(commits, func(m *match) *compare.Row { return m.row(record.Time) }), func(r *compare.Row) bool { return r != nil })
+	rows := filter(mapped(commits, func(m *match) *compare.Row { return m.timeRow() }), func(r *compare.Row) bool { return r != nil })
 	if !slices.ContainsFunc(rows, hasRatio) {
 		return nil
 	}

@@ -28,18 +28,18 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 })
 
 type htmlPage struct {
-	Title, Kind, Policy string
-	Tone                tone
-	Headline            template.HTML
-	Findings            []template.HTML
-	Alerts              []htmlAlert
-	Charts              []template.HTML
-	Sections            []htmlSection
-	Reasons             []htmlReason
-	Facts               [][2]template.HTML
-	Benchstat, Command  string
-	Style               template.CSS
-	Script              template.JS
+	Title, Kind, Tally, Policy string
+	Tone                       tone
+	Headline                   template.HTML
+	Findings                   []template.HTML
+	Errors, Alerts             []htmlAlert
+	Charts                     []template.HTML
+	Sections                   []htmlSection
+	Reasons                    []htmlReason
+	Facts                      [][2]template.HTML
+	Benchstat, Command         string
+	Style                      template.CSS
+	Script                     template.JS
 	// ChartsFirst and ReasonsFirst put those parts above the tables.
 	ChartsFirst, ReasonsFirst bool
 }
@@ -48,6 +48,10 @@ type htmlAlert struct {
 	Label, Output string
 	Tone          tone
 	Text          template.HTML
+}
+
+func (a alert) html() htmlAlert {
+	return htmlAlert{a.label, strings.Join(a.output, "\n"), a.tone, markup(a.text)}
 }
 
 type htmlSection struct {
@@ -85,13 +89,13 @@ func renderHTML(out *bytes.Buffer, d *document, charts []*chart, benchstat strin
 		Title:    d.headline.text(),
 		Kind:     plain(string(d.res.Run.Kind)),
 		Policy:   fmt.Sprintf("default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-%s'", base64.StdEncoding.EncodeToString(digest[:])),
+		Tally:    d.tally.text(),
 		Tone:     d.tone,
 		Headline: markup(d.headline),
 		Findings: mapped(d.findings, markup),
-		Alerts: mapped(d.alerts, func(a alert) htmlAlert {
-			return htmlAlert{a.label, strings.Join(a.output, "\n"), a.tone, markup(a.text)}
-		}),
-		Charts: mapped(charts, func(c *chart) template.HTML { return template.HTML(c.inline()) }),
+		Errors:   mapped(d.errors, alert.html),
+		Alerts:   mapped(d.alerts, alert.html),
+		Charts:   mapped(charts, func(c *chart) template.HTML { return template.HTML(c.inline()) }),
 		Sections: mapped(d.sections, func(s *section) htmlSection {
 			return htmlSection{markup(s.title), htmlTable(s), mapped(s.notes, markup)}
 		}),
@@ -110,5 +114,7 @@ func renderHTML(out *bytes.Buffer, d *document, charts []*chart, benchstat strin
 }
 
 func markup(p phrase) template.HTML {
-	return template.HTML(p.render(html.EscapeString, func(name string) string { return "<code>" + html.EscapeString(name) + "</code>" }))
+	return template.HTML(p.render(html.EscapeString, func(name string) string {
+		return "<code>" + strings.ReplaceAll(html.EscapeString(name), "/", "/<wbr>") + "</code>"
+	}))
 }

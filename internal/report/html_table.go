@@ -16,9 +16,9 @@ import (
 func htmlTable(s *section) template.HTML {
 	var rows []*compare.Row
 	for _, it := range s.items {
-		rows = append(rows, it.lines[0].row)
+		rows = append(rows, mapped(it.lines, func(l line) *compare.Row { return l.row })...)
 	}
-	scale := ratioAxis(rows, 0, 100)
+	scale := ratioAxis(rows, 5, 95)
 
 	out := &strings.Builder{}
 	fmt.Fprintf(out, `<table style="--one:%.1f%%"><thead><tr>`, scale.at(1))
@@ -68,6 +68,9 @@ func writeBar(out *strings.Builder, r *compare.Row, tone tone, scale axis) {
 	fmt.Fprintf(out, `<i style="--l:%.1f%%;--m:%.1f%%;--h:%.1f%%"></i>`, scale.at(low), scale.at(r.Ratio), scale.at(high))
 }
 
+// mostDots bounds a strip; of more samples, evenly spaced ones are drawn.
+const mostDots = 100
+
 // writeSamples gives each side's samples as a strip of dots, or as one figure where all are alike.
 func writeSamples(out *strings.Builder, it item) {
 	var steady []phrase
@@ -86,8 +89,8 @@ func writeSamples(out *strings.Builder, it item) {
 			}
 			scale := logAxis(all, 0, 300)
 			fmt.Fprintf(out, `<p>%s<svg viewBox="0 0 300 14" class="s%d"><path d="`, markup(side+" "), i)
-			for k, v := range own {
-				fmt.Fprintf(out, "M%.0f %dh0", scale.at(v), 4+k%3*3)
+			for k, stride := 0, 1+len(own)/mostDots; k < len(own); k += stride {
+				fmt.Fprintf(out, "M%.0f %dh0", scale.at(own[k]), 4+k/stride%3*3)
 			}
 			fmt.Fprintf(out, `"/></svg><span>%s, %s</span></p>`, markup(count(len(own), "sample")), markup(extremes))
 		}

@@ -28,7 +28,11 @@ func writeMarkdown(out *bytes.Buffer, res *compare.Result, opt Options) error {
 // renderMarkdown shares the limit among the parts, and gives the tables what
 // is left. With no attachments it refers to no file.
 func renderMarkdown(d *document, beside *attachments) string {
-	top := "## " + markdown(d.headline) + "\n\n" +
+	top := "## " + markdown(d.headline) + "\n\n"
+	if d.tally != "" {
+		top += markdown(d.tally) + "\n\n"
+	}
+	top += fit(mapped(d.errors, markdownAlert), 5000, "error") +
 		fit(mapped(d.findings, func(p phrase) string { return "- " + markdown(p) + "\n" }), 10000, "finding") +
 		fit(mapped(d.alerts, markdownAlert), 14000, "alert")
 	reasons := fit(mapped(d.reasons, func(e explanation) string { return markdownReason(e, beside != nil) }), 10000, "profile")
@@ -45,8 +49,8 @@ func renderMarkdown(d *document, beside *attachments) string {
 	} else {
 		how = "### How this was measured\n\n" + how
 		charts = fit(mapped(beside.charts, func(c *chart) string {
-			return fmt.Sprintf("![%s](%s)\n", markdownWords(c.title+": "+c.subtitle), c.path())
-		}), 6000, "chart")
+			return fmt.Sprintf("![%s](%s)\n", strings.NewReplacer("[", "(", "]", ")").Replace(markdownWords(c.title)), c.path())
+		}), 8000, "chart")
 	}
 	tables := markdownTables(d.sections, beside == nil, markdownLimit-len(top)-len(charts)-len(reasons)-len(how))
 	if beside != nil && len(d.sections) > 0 {
@@ -78,7 +82,7 @@ func omitted(n int, noun string) string {
 }
 
 func markdownAlert(a alert) string {
-	text := fmt.Sprintf("**%s:** %s\n\n", strings.ToUpper(a.label[:1])+a.label[1:], markdown(a.text))
+	text := fmt.Sprintf("**%s:** %s\n\n", capitalised(a.label), markdown(a.text))
 	if a.output != nil {
 		text += fenced("", clip(strings.Join(a.output, "\n"), 2000))
 	}

@@ -148,9 +148,9 @@ type match struct {
 
 func (m *match) news() news { return newsOf(m.lead) }
 
-func (m *match) row(unit string) *compare.Row {
+func (m *match) timeRow() *compare.Row {
 	for _, r := range m.rows {
-		if r.Unit == unit {
+		if r.Unit == record.Time {
 			return r
 		}
 	}
@@ -163,7 +163,7 @@ func (m *match) rowsWith(kinds ...news) []*compare.Row {
 }
 
 func (m *match) repeatsTime(r *compare.Row) bool {
-	timed := m.row(record.Time)
+	timed := m.timeRow()
 	return r.Unit == record.Throughput && timed != nil && timed.Verdict == r.Verdict && timed.Blocks == r.Blocks
 }
 
@@ -196,7 +196,7 @@ func matchesOf(res *compare.Result) []*match {
 			m := &match{table: t, entry: rows[0].Entry, rows: rows, name: names.of(t.Group.Package, t.Group.Name)}
 			m.lead = slices.MinFunc(rows, worstFirst)
 			// A proven gain in time is not hidden behind a doubt about another unit.
-			if timed := m.row(record.Time); timed != nil && timed.Verdict == compare.Better && m.news() == unclear && m.lead.Blocks == "" {
+			if timed := m.timeRow(); timed != nil && timed.Verdict == compare.Better && m.news() == unclear && m.lead.Blocks == "" {
 				m.lead = timed
 			}
 			m.label = literal(m.name)
@@ -217,7 +217,8 @@ func sortedWorstFirst(matches []*match) []*match {
 type namer map[string]string
 
 func newNamer(res *compare.Result) namer {
-	packages := distinct(mapped(res.Tables, func(t *compare.Table) string { return t.Group.Package }))
+	affected := filter(res.Tables, func(t *compare.Table) bool { return t.Group.Scope != record.Unaffected })
+	packages := distinct(mapped(affected, func(t *compare.Table) string { return t.Group.Package }))
 	endings := func(pkg string) []string {
 		elements := strings.Split(pkg, "/")
 		var all []string
@@ -248,7 +249,7 @@ func (n namer) of(pkg, benchmark string) string {
 	switch {
 	case benchmark == "":
 		return pkg
-	case len(n) == 1 || pkg == "":
+	case len(n) == 1 || n[pkg] == "":
 		return benchmark
 	}
 	return n[pkg] + "." + benchmark

@@ -172,3 +172,6 @@ func mapped[T, U any](items []T, convert func(T) U) []U {
 func distinct[T comparable](items []T) []T {
 	return mapped(partition(items, func(item T) T { return item }), func(same []T) T { return same[0] })
 }
+
+// capitalised takes one of this package's own texts, which start in ASCII.
+func capitalised(s string) string { return strings.ToUpper(s[:1]) + s[1:] }

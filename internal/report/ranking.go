@@ -2,7 +2,6 @@ package report
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/record"
@@ -43,8 +42,10 @@ func (d *document) describeRanking() {
 	case len(wins) > 0 && len(ranked) == 1:
 		d.headline = sayf("%s is fastest in %s", literal(wins[0][0].side), literal(d.nameOf(ranked[0])))
 	case len(wins) > 0:
-		leaders := mapped(wins, func(won []win) phrase { return sayf("%s in %d", literal(won[0].side), len(won)) })
-		d.headline = sayf("%s: fastest of %d benchmarks is %s", literal(d.familyOf(ranked[0])), len(ranked), list(leaders, 2))
+		d.headline = sayf("%s is fastest in %d of %d %s benchmarks", literal(wins[0][0].side), len(wins[0]), len(ranked), literal(d.familyOf(ranked[0])))
+		if len(wins) > 1 {
+			d.headline += sayf(", and %s in %d", literal(wins[1][0].side), len(wins[1]))
+		}
 	case len(ranked) > 0:
 		d.headline = sayf("No clear winner in %s", literal(d.familyOf(ranked[0])))
 	default:
@@ -56,8 +57,7 @@ func (d *document) nameOf(t *compare.Table) string { return d.names.of(t.Group.P
 
 // familyOf names a table's top-level benchmark.
 func (d *document) familyOf(t *compare.Table) string {
-	top, _, _ := strings.Cut(t.Group.Name, "/")
-	return d.names.of(t.Group.Package, top)
+	return d.names.of(t.Group.Package, familyIn(t.Group.Package, t.Group.Name).name)
 }
 
 // rankTables has a table for each ranked benchmark, fastest side first.
@@ -74,7 +74,7 @@ func (d *document) rankTables() []*section {
 func rankTable(matches []*match) *section {
 	t := matches[0].table
 	s := &section{title: literal(matches[0].name), columns: []column{
-		{"rank", wordRole}, {"variant", nameRole}, {"time/op", figureRole}, {"ratio", ratioRole}, {"interval", asideRole}, {"verdict", wordRole},
+		{"rank", rankRole}, {"variant", nameRole}, {"time/op", figureRole}, {"ratio", ratioRole}, {"interval", asideRole}, {"verdict", wordRole},
 	}}
 	units := distinct(mapped(filter(t.Rows, func(r *compare.Row) bool { return r.Unit != record.Time }), func(r *compare.Row) string { return r.Unit }))
 	for _, unit := range units {
@@ -104,7 +104,7 @@ func rankTable(matches []*match) *section {
 					l.cells[3] = cell{text: times(r.Ratio), tone: toneOf(r), order: &r.Ratio}
 					l.cells[4] = cell{text: bounds(r, func(x float64) phrase { return phrase(digits(x, 3)) }), tone: faint, order: &r.Ratio}
 				}
-				l.cells[5], l.cells[len(l.cells)-1] = verdictCell(r), cell{text: method(r), tone: faint}
+				l.cells[5], l.cells[len(l.cells)-1] = verdictCell(r), methodCell(r)
 				if r.Suspect {
 					l.cells[0].text = "?"
 				}
@@ -118,7 +118,7 @@ func rankTable(matches []*match) *section {
 		}
 	}
 	s.notes = distinct(s.notes)
-	return s.withoutEmptyColumns()
+	return s.tidy()
 }
 
 // rankCell is "2", "2 tie", or "2 undecided" for a tie that more samples might break.

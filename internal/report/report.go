@@ -87,9 +87,7 @@ func save(dir string, res *compare.Result) error {
 	if err := renderHTML(&page, doc, charts, stats); err != nil {
 		return err
 	}
-	if overview := doc.ratioChart(); overview != nil {
-		charts = append([]*chart{overview}, charts...)
-	}
+	charts = append(doc.ratioCharts(), charts...)
 	files := map[string][]byte{
 		"benchstat.txt": []byte(stats),
 		"report.html":   page.Bytes(),

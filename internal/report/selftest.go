@@ -25,26 +25,10 @@ func (d *document) describeSelftest() {
 	}}
 	var reaches []*compare.Row
 	for _, m := range tested {
-		it := m.item()
-		it.routine = false
-		for _, r := range m.telling() {
-			name, reach := cell{text: m.label}, cell{}
-			if it.lines != nil {
-				name = cell{text: "↳ " + measure(r.Unit), tone: faint}
-			}
-			if r.Detectable > 0 {
-				reach = cell{text: "±" + percent(r.Detectable), order: &r.Detectable}
-				if r.Unit == record.Time {
-					reaches = append(reaches, r)
-				}
-			}
-			results := resultCells(r)
-			if results[3].text = phrase(r.Verdict); r.Verdict.Changed() {
-				results[1].tone, results[3] = bad, cell{text: "false alarm", tone: bad, order: new(0.0)}
-			}
-			it.lines = append(it.lines, line{row: r, cells: slices.Concat([]cell{name, reach}, results)})
+		s.items = append(s.items, m.item(m.label, selftestCells))
+		if r := m.timeRow(); r != nil && r.Detectable > 0 {
+			reaches = append(reaches, r)
 		}
-		s.items = append(s.items, it)
 	}
 	if reaches != nil {
 		bluntest := slices.MaxFunc(reaches, func(a, b *compare.Row) int { return cmp.Compare(a.Detectable, b.Detectable) })
@@ -54,5 +38,16 @@ func (d *document) describeSelftest() {
 			d.find("The noisiest is %s, which can show %s or more.", literal(d.names.of(bluntest.Package, bluntest.Benchmark)), percent(bluntest.Detectable))
 		}
 	}
-	d.sections = append(d.sections, s.withoutEmptyColumns())
+	d.sections = append(d.sections, s.tidy())
+}
+
+func selftestCells(r *compare.Row) []cell {
+	reach, moved, judged := cell{}, changeCell(r), verdictCell(r)
+	if r.Detectable > 0 {
+		reach, judged.text = cell{text: "±" + percent(r.Detectable), order: &r.Detectable}, phrase(r.Verdict)
+	}
+	if r.Verdict.Changed() {
+		moved.tone, judged = bad, cell{text: "false alarm", tone: bad, order: new(0.0)}
+	}
+	return []cell{reach, amountCell(r.HeadValue, r.Unit), moved, intervalCell(r), judged, methodCell(r)}
 }

@@ -2,6 +2,10 @@ package report
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/rivo/uniseg"
@@ -23,19 +27,23 @@ type terminal struct {
 func writeText(out *bytes.Buffer, res *compare.Result, opt Options) error {
 	d, t := newDocument(res, opt.Dir), terminal{out, opt}
 	t.println(t.paint(strong, t.paint(d.tone, d.headline.text())))
-	for _, a := range d.alerts {
+	if d.tally != "" {
+		t.wrap("", 0, faint, d.tally)
+	}
+	for _, a := range slices.Concat(d.errors, d.alerts) {
 		t.wrap(t.paint(a.tone, a.label+":")+" ", len(a.label)+2, "", a.text)
 		for _, line := range a.output {
 			// The bar also keeps a CI service from obeying a line that starts with "::".
 			t.println(t.paint(faint, "  │ ") + line)
 		}
 	}
+	widths := t.sharedWidths(d.sections)
 	for _, s := range d.sections {
 		t.println("")
 		if s.title != "" {
 			t.println(t.paint(strong, s.title.text()))
 		}
-		t.table(s)
+		t.table(s, widths[s])
 	}
 	for _, e := range d.reasons {
 		t.println("")
@@ -92,24 +100,45 @@ func (t terminal) wrap(prefix string, indent int, tone tone, text phrase) {
 // gap is the space between columns.
 const gap = 2
 
-func (t terminal) table(s *section) {
-	header := mapped(s.columns, func(c column) cell { return cell{text: c.title, tone: faint} })
-	lines := [][]cell{header}
-	for _, it := range s.items {
-		for _, l := range it.lines {
-			lines = append(lines, l.cells)
+func (s *section) header() []cell {
+	return mapped(s.columns, func(c column) cell { return cell{text: c.title, tone: faint} })
+}
+
+// sharedWidths lines up the tables that have the same columns, where they still fit.
+func (t terminal) sharedWidths(sections []*section) map[*section][]int {
+	fitted := func(sections ...*section) (widths []int, excess int) {
+		lines := [][]cell{sections[0].header()}
+		for _, s := range sections {
+			for _, it := range s.items {
+				lines = append(lines, mapped(it.lines, func(l line) []cell { return l.cells })...)
+			}
+		}
+		widths, excess = columnWidths(lines), -gap-cmp.Or(t.Width, math.MaxInt32)
+		for _, w := range widths {
+			excess += w + gap
+		}
+		return widths, excess
+	}
+	all := map[*section][]int{}
+	for _, alike := range partition(sections, func(s *section) string { return fmt.Sprint(s.columns) }) {
+		shared, excess := fitted(alike...)
+		for _, s := range alike {
+			if all[s] = shared; excess <= 0 {
+				continue
+			}
+			own, excess := fitted(s)
+			// Names that would push the figures off the screen get a line of their own.
+			if excess > 0 && s.columns[0].role == nameRole {
+				own[0] = min(own[0], max(own[0]-excess, 16))
+			}
+			all[s] = own
 		}
 	}
-	widths := columnWidths(lines)
-	excess := -gap - t.Width
-	for _, w := range widths {
-		excess += w + gap
-	}
-	// Names that would push the figures off the screen get a line of their own.
-	if t.Width > 0 && excess > 0 && s.columns[0].role == nameRole {
-		widths[0] = min(widths[0], max(widths[0]-excess, 16))
-	}
-	t.line(header, s.columns, widths)
+	return all
+}
+
+func (t terminal) table(s *section, widths []int) {
+	t.line(s.header(), s.columns, widths)
 	for _, it := range s.items {
 		for _, l := range it.lines {
 			t.line(l.cells, s.columns, widths)
