@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/benchrun/benchrun/internal/compare"
-	"github.com/benchrun/benchrun/internal/record"
 )
 
 // describeSelftest reports on the machine: both sides are the same code, so any change is a false alarm.
