@@ -100,9 +100,9 @@ func margin(won []win) phrase {
 	var speedups []float64
 	rival := phrase("the runner-up")
 	for _, w := range won {
-		if rows := w.rows(record.Time); rows != nil && rows[0].Interval != nil {
+		if rows := w.rows(record.Time); rows != nil && hasRatio(rows[0]) {
 			speedups, rival = append(speedups, 1/rows[0].Ratio), literal(rows[0].Base)
-		} else if next := w.table.Standings[1].Ahead; rows == nil && next.Interval != nil {
+		} else if next := w.table.Standings[1].Ahead; rows == nil && hasRatio(next) {
 			speedups = append(speedups, next.Ratio)
 		}
 	}
