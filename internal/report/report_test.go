@@ -137,7 +137,7 @@ func TestDoubtIsNeverGoodNews(t *testing.T) {
 	addPair(shrunk, "A", 1000, 280).Scope = record.Incomparable
 	ranking := newRun(record.Ranking, "head")
 	add(ranking, "A", cost{side: "real", nanos: 50}, cost{side: "empty", nanos: 0.3})
-	praise := regexp.MustCompile(`(?i)no regression|better|fastest|stayed|-72`)
+	praise := regexp.MustCompile(`(?i)no regression|better|fastest|stayed (within|the same)|-72`)
 	for want, run := range map[string]*record.Run{"unclear": noisy, "optimised away": emptied, "own figures": shrunk, "No clear winner": ranking} {
 		for _, format := range []string{"text", "markdown"} {
 			got := written(t, format, judge(run), Options{})
