@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/benchrun/benchrun/internal/record"
 )
@@ -14,6 +13,9 @@ const (
 	mostCauses = 5
 	// sigmas is how many standard errors a difference must span.
 	sigmas = 3.3
+	// sigmasIfTouched is enough for a function that the patch edited and that
+	// moved the way the benchmark did: there are few, and one is likely to blame.
+	sigmasIfTouched = 1.5
 	// leastPart is the smallest part of the whole difference that is worth naming.
 	leastPart = 0.05
 	// sampledDrift is how far a sampled cost moves by itself, as a part of the
@@ -79,7 +81,14 @@ func (g gauge) causes(base, head *subject) []record.Cause {
 		floor = max(floor, sampledDrift*max(before.total, after.total))
 	}
 	changes = slices.DeleteFunc(changes, func(c change) bool {
-		return math.Abs(c.delta) <= max(floor, sigmas*math.Sqrt(c.base.variance+c.head.variance))
+		if math.Abs(c.delta) <= floor {
+			return true
+		}
+		needed := sigmas
+		if head.Touched != nil && c.delta*whole > 0 && math.Abs(whole) > 2*floor && math.Abs(c.delta) > math.Abs(whole)/3 && c.touched(head) {
+			needed = sigmasIfTouched
+		}
+		return math.Abs(c.delta) <= needed*c.stdErr(before, after)
 	})
 	var found []record.Cause
 	for _, c := range withoutBenchmark(changes, whole) {
@@ -89,6 +98,19 @@ func (g gauge) causes(base, head *subject) []record.Cause {
 		found = append(found, cause)
 	}
 	return found
+}
+
+// stdErr is that of the change's delta.
+func (c change) stdErr(before, after *ledger) float64 {
+	sampling := before.binomial(c.base.cost) + after.binomial(c.head.cost)
+	if before.draws > 0 {
+		// A side that happened to catch few samples understates its own noise,
+		// so also ask what it would be if the function had not changed.
+		baseWeight, headWeight := before.draws/before.total, after.draws/after.total
+		common := (c.base.cost*baseWeight + c.head.cost*headWeight) / (baseWeight + headWeight)
+		sampling = max(sampling, before.binomial(common)+after.binomial(common))
+	}
+	return math.Sqrt(sampling + c.base.variance + c.head.variance)
 }
 
 // match pairs the functions of two ledgers, in a fixed order.
@@ -183,56 +205,4 @@ func withoutBenchmark(changes []change, whole float64) []change {
 		return called
 	}
 	return changes
-}
-
-// longestSource keeps a generated line from swamping a report.
-const longestSource = 200
-
-// locate names the line that moved most, in the direction of the change.
-// Lines are matched by their text, since edits shift their numbers. The line
-// is head's, unless only base spent anything on it.
-func (c change) locate(base, head *tree) record.Cause {
-	type site struct {
-		text        string
-		frame       *frame
-		cost, delta float64
-	}
-	var sites []*site
-	byText := map[string]*site{}
-	tally := func(a *account, t *tree, sign float64) {
-		for _, s := range sites {
-			s.cost = 0
-		}
-		for _, f := range slices.SortedFunc(maps.Keys(a.lines), func(a, b *frame) int { return cmp.Or(a.line-b.line, cmp.Compare(a.function, b.function)) }) {
-			text := t.source(f.file).text(f.line)
-			s := byText[text]
-			if s == nil {
-				s = &site{text: text}
-				byText[text], sites = s, append(sites, s)
-			}
-			s.delta += sign * a.lines[f]
-			if a.lines[f] >= s.cost {
-				s.frame, s.cost = f, a.lines[f]
-			}
-		}
-	}
-	tally(c.base, base, -1)
-	tally(c.head, head, +1)
-	s := slices.MaxFunc(sites, func(a, b *site) int { return cmp.Compare(a.delta*c.delta, b.delta*c.delta) })
-	if len(s.text) > longestSource {
-		s.text = strings.ToValidUTF8(s.text[:longestSource], "") + "…"
-	}
-	return record.Cause{Function: s.frame.function, File: s.frame.file, Line: s.frame.line, Source: s.text}
-}
-
-// touched reports whether the patch edited or removed the function.
-func (c change) touched(head *subject) bool {
-	d := c.head.declaration
-	if c.head.lines == nil {
-		var declared bool
-		if d, declared = head.tree.find(c.base.declaration); !declared {
-			return head.Touched(c.base.file, 1, math.MaxInt32) || head.tree.source(c.base.file).lines == nil
-		}
-	}
-	return head.Touched(d.file, d.first, d.last)
 }

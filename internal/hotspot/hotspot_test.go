@@ -116,13 +116,17 @@ func TestCauses(t *testing.T) {
 			base: cpu(samples{f3: ticks(600), f4: ticks(100)}),
 			head: cpu(samples{"m.f@m.go:4": ticks(600), "m.f@m.go:5": ticks(300)}),
 			want: "m.f m.go:5 second() +200 ns/op"},
+		{name: "a line that was replaced", headScript: "\n" + strings.Replace(script, "second", "cheap", 1),
+			base: cpu(samples{f3: ticks(600), f4: ticks(400)}),
+			head: cpu(samples{"m.f@m.go:4": ticks(600)}),
+			want: "m.f m.go:5 cheap() -400 ns/op"},
 		{name: "a renamed function", headScript: strings.Replace(script, "f()", "renamed()", 1),
 			base: cpu(samples{f3: ticks(600)}),
 			head: cpu(samples{"m.renamed@m.go:3": ticks(600), g7: ticks(100)}),
 			want: "m.g m.go:7 third() +100 ns/op"},
 		{name: "renumbered closures",
 			base: cpu(samples{"m.f.func1@m.go:3": ticks(600)}),
-			head: cpu(samples{"m.f.func2@m.go:3": ticks(600), g7: ticks(100)}),
+			head: cpu(samples{"m.f.func2@m.go:3": ticks(600), "other.Caller.g.func1@m.go:7 " + g7: ticks(100)}),
 			want: "m.g m.go:7 third() +100 ns/op"},
 		{name: "different functions altogether",
 			base: cpu(samples{f3: ticks(900)}),
@@ -205,6 +209,19 @@ func TestEqualCodeHasNoCauses(t *testing.T) {
 		}
 		if alarms > trials/50 {
 			t.Errorf("%d samples: %d causes in %d trials", n, alarms, trials)
+		}
+	}
+}
+
+func TestAnEditedFunctionNeedsLessEvidence(t *testing.T) {
+	root := writeTree(t, map[string]string{"m.go": script})
+	for _, touched := range []bool{true, false} {
+		base := Side{Entry: &record.Entry{Side: "base"}, Root: root, Captures: []Capture{scripted(t, record.CPU, root, samples{f3: ticks(190), g7: ticks(190)})}}
+		head := Side{Entry: &record.Entry{Side: "head"}, Root: root, Captures: []Capture{scripted(t, record.CPU, root, samples{f3: ticks(190), g7: ticks(225)})}}
+		head.Changed, head.Touched = []string{record.Time}, func(string, int, int) bool { return touched }
+		explain(t, base, head)
+		if named := len(head.Entry.Causes) == 1; named != touched {
+			t.Errorf("touched is %v, and the causes are %+v", touched, head.Entry.Causes)
 		}
 	}
 }

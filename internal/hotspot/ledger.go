@@ -14,7 +14,7 @@ import (
 type account struct {
 	declaration
 	cost float64
-	// variance is that of cost, from sampling.
+	// variance is that of cost, apart from the ledger's binomial part.
 	variance float64
 	// tiny is the part of cost that lies in tiny heap blocks.
 	tiny  float64
@@ -28,6 +28,8 @@ type ledger struct {
 	owners   map[*frame]*account
 	// total includes the cost that has no owner.
 	total float64
+	// draws is the number of samples, in a CPU ledger.
+	draws float64
 }
 
 func (l *ledger) accountOf(f *frame) *account {
@@ -57,14 +59,19 @@ func (s *subject) ledger(kind record.ProfileKind, column int) *ledger {
 		if st.owner != nil {
 			a := l.accountOf(st.owner)
 			a.cost += st.values[column]
-			a.variance += st.variance(column)
+			if kind != record.CPU {
+				a.variance += st.variance(column)
+			}
 			a.lines[st.owner] += st.values[column]
 			if st.tiny {
 				a.tiny += st.values[column]
 			}
 		}
+		if kind != record.CPU {
+			continue
+		}
+		l.draws += st.draws
 		switch {
-		case kind != record.CPU:
 		case st.owner != nil && st.calls(switchesGoroutine):
 			wakers = append(wakers, st)
 		case st.owner == nil && st.calls(collects):
@@ -74,7 +81,7 @@ func (s *subject) ledger(kind record.ProfileKind, column int) *ledger {
 		}
 	}
 	if kind == record.CPU {
-		l.weighNoise(t)
+		l.weighLayouts(t)
 		l.spread(scheduler, wakers)
 		if heap := s.traces[record.Heap]; heap != nil {
 			l.spread(collector, heap.stacks)
@@ -97,16 +104,24 @@ func (s *stack) calls(prefixes []string) bool {
 	})
 }
 
-// weighNoise corrects the variances of a CPU ledger. The total is known, so a
-// function that has nearly all of it is nearly certain; and link layouts can
+// binomial is the variance that sampling gives a function of the given cost.
+// The total is known, so one that has nearly all of it is nearly certain.
+func (l *ledger) binomial(cost float64) float64 {
+	if l.draws == 0 {
+		return 0
+	}
+	// One more sample either way keeps a handful from looking certain.
+	share := (min(1, cost/l.total)*l.draws + 1) / (l.draws + 2)
+	return l.total * l.total * share * (1 - share) / l.draws
+}
+
+// weighLayouts adds variance where captures, each in its own link layout,
 // disagree by more than sampling explains.
-func (l *ledger) weighNoise(t *trace) {
+func (l *ledger) weighLayouts(t *trace) {
 	totals := make([]float64, t.captures)
 	parts := map[*account][]float64{}
-	draws := 0.0
 	for _, s := range t.stacks {
 		totals[s.capture] += s.values[amount]
-		draws += s.draws
 		if a := l.owners[s.owner]; a != nil {
 			if parts[a] == nil {
 				parts[a] = make([]float64, t.captures)
@@ -114,26 +129,24 @@ func (l *ledger) weighNoise(t *trace) {
 			parts[a][s.capture] += s.values[amount]
 		}
 	}
+	if t.captures < 2 || slices.Contains(totals, 0) {
+		return
+	}
 	for a, costs := range parts {
-		// One more sample either way keeps a handful from looking certain.
-		share := (a.cost/l.total*draws + 1) / (draws + 2)
-		a.variance = l.total * l.total * share * (1 - share) / draws
-		if t.captures > 1 && !slices.Contains(totals, 0) {
-			for i := range costs {
-				costs[i] *= l.total / totals[i]
-			}
-			a.variance = max(a.variance, (a.variance+moremath.Variance(costs)/float64(t.captures))/2)
+		for i := range costs {
+			costs[i] *= l.total / totals[i]
 		}
+		// So few captures give a rough figure, which earns half the weight.
+		a.variance += max(0, moremath.Variance(costs)/float64(t.captures)-l.binomial(a.cost)) / 2
 	}
 }
 
 // spread charges the runtime's background work to the owners of the stacks
 // that brought it about, in proportion to their amounts.
 func (l *ledger) spread(background, origins []stack) {
-	var cost, variance, whole float64
+	var cost, whole float64
 	for _, s := range background {
 		cost += s.values[amount]
-		variance += s.variance(amount)
 	}
 	for _, s := range origins {
 		whole += s.values[amount]
@@ -141,18 +154,13 @@ func (l *ledger) spread(background, origins []stack) {
 	if cost == 0 || whole == 0 {
 		return
 	}
-	shares := map[*account]float64{}
 	for _, s := range origins {
 		if s.owner != nil {
 			a := l.accountOf(s.owner)
 			share := s.values[amount] / whole
-			shares[a] += share
+			a.cost += cost * share
 			a.lines[s.owner] += cost * share
 			a.variance += s.variance(amount) * (cost / whole) * (cost / whole)
 		}
-	}
-	for a, share := range shares {
-		a.cost += cost * share
-		a.variance += variance * share * share
 	}
 }

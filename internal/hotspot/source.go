@@ -1,6 +1,7 @@
 package hotspot
 
 import (
+	"cmp"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -22,6 +23,7 @@ type sourceFile struct {
 // declaration is a function with the closures in it. Their compiled names
 // change with numbering, inlining and type arguments; its name does not.
 type declaration struct {
+	// name is spelt as the runtime would: F, T.M or (*T).M.
 	name, file  string
 	first, last int
 }
@@ -52,7 +54,11 @@ func (t *tree) source(file string) *sourceFile {
 		if fn, ok := decl.(*ast.FuncDecl); ok {
 			name := fn.Name.Name
 			if fn.Recv.NumFields() > 0 {
-				name = strings.TrimPrefix(types.ExprString(fn.Recv.List[0].Type), "*") + "." + name
+				receiver, _, _ := strings.Cut(types.ExprString(fn.Recv.List[0].Type), "[")
+				if strings.HasPrefix(receiver, "*") {
+					receiver = "(" + receiver + ")"
+				}
+				name = receiver + "." + name
 			}
 			f.functions = append(f.functions, declaration{name, file, positions.Position(fn.Pos()).Line, positions.Position(fn.End()).Line})
 		}
@@ -78,6 +84,14 @@ func (t *tree) declarationOf(f *frame) declaration {
 	return declaration{f.function, f.file, f.line, f.line}
 }
 
+// fullName is d's name with its import path. f is a frame in d.
+func (t *tree) fullName(d declaration, f *frame) string {
+	if d.name == f.function {
+		return d.name
+	}
+	return cmp.Or(t.packages[d.file], packageOf(f.function)) + "." + d.name
+}
+
 // find looks in the same file for another side's function.
 func (t *tree) find(d declaration) (declaration, bool) {
 	for _, own := range t.source(d.file).functions {
@@ -101,6 +115,33 @@ func (t *tree) body(d declaration) map[string]bool {
 		}
 	}
 	return lines
+}
+
+// counterpart finds in d, another side's version of the function from, what
+// became of one of from's lines: the same text, or else the nearest new text.
+func (t *tree) counterpart(d declaration, other *tree, from declaration, line int) (int, bool) {
+	old := other.source(from.file)
+	known := map[string]bool{}
+	for i := from.first; i <= from.last; i++ {
+		known[old.text(i)] = true
+	}
+	expected := d.first + line - from.first
+	distance := func(i int) int { return max(i-expected, expected-i) }
+	var same, fresh []int
+	for i := d.first; i <= d.last; i++ {
+		switch text := t.source(d.file).text(i); {
+		case text == old.text(line):
+			same = append(same, i)
+		case !known[text] && text != "" && !strings.HasPrefix(text, "//"):
+			fresh = append(fresh, i)
+		}
+	}
+	for _, lines := range [][]int{same, fresh} {
+		if lines != nil {
+			return slices.MinFunc(lines, func(a, b int) int { return distance(a) - distance(b) }), true
+		}
+	}
+	return 0, false
 }
 
 // likeness is the share of lines that two bodies have in common.

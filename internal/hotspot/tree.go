@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/google/pprof/profile"
@@ -20,12 +21,14 @@ type tree struct {
 	stdPackage string
 	// modules maps module paths to folders under root. It is filled on first use.
 	modules map[string]string
-	frames  map[frame]*frame
-	files   map[string]*sourceFile
+	// packages gives the import path of the files that have shown it.
+	packages map[string]string
+	frames   map[frame]*frame
+	files    map[string]*sourceFile
 }
 
 func newTree(root, pkg string) *tree {
-	t := &tree{root: root, frames: map[frame]*frame{}, files: map[string]*sourceFile{}}
+	t := &tree{root: root, packages: map[string]string{}, frames: map[frame]*frame{}, files: map[string]*sourceFile{}}
 	if resolved, err := filepath.EvalSymlinks(root); err == nil {
 		t.prefixes = append(t.prefixes, filepath.ToSlash(resolved)+"/")
 	}
@@ -46,6 +49,8 @@ func modulePath(dir string) string {
 	return modfile.ModulePath(data)
 }
 
+var closureName = regexp.MustCompile(`\.(func|gowrap|deferwrap)\d|-range\d`)
+
 // framesOf gives the frames of each location, leaf first.
 func (t *tree) framesOf(p *profile.Profile) map[*profile.Location][]*frame {
 	goroot := gorootOf(p)
@@ -54,6 +59,10 @@ func (t *tree) framesOf(p *profile.Profile) map[*profile.Location][]*frame {
 		f := frame{function: fn.Name}
 		f.file, f.user = t.place(fn, goroot)
 		functions[fn] = f
+		// A closure takes the package of the function that its maker was inlined into.
+		if f.user && !closureName.MatchString(fn.Name) {
+			t.packages[f.file] = packageOf(fn.Name)
+		}
 	}
 	frames := make(map[*profile.Location][]*frame, len(p.Location))
 	for _, location := range p.Location {
