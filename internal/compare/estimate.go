@@ -15,8 +15,8 @@ var looks = []struct {
 	rounds int
 	part   float64
 }{
-	{6, .24}, {9, .19}, {13, .15}, {19, .11}, {28, .08}, {42, .06},
-	{64, .05}, {96, .03}, {144, .03}, {216, .03}, {324, .03},
+	{6, .15}, {9, .12}, {13, .12}, {19, .13}, {28, .13}, {42, .11},
+	{64, .09}, {96, .06}, {144, .04}, {216, .03}, {324, .02},
 }
 
 // NextLook returns the first look after the given number of rounds, or 0 when there is none.
@@ -71,7 +71,7 @@ func estimateOf(pairs []pair, difference func(pair) float64) estimate {
 	}
 	// Trimming starts late: among few layouts, a run of equal luck with its one
 	// exception trimmed away would look like certainty.
-	e := trimmed(xs, max(0, len(xs)-4)/5)
+	e := trimmed(xs, max(0, len(xs)-3)/7)
 	if far, err := stats.QuartileOutliers(all); err == nil && e.stdErr > 1e-9 && len(all) >= 8 {
 		e.outliers = len(far.Extreme)
 	}

@@ -62,7 +62,8 @@ func CrossCheck(base, head *record.Entry) Agreement {
 	if math.Abs(median(offsets)) < tolerance {
 		return Agrees
 	}
-	if e := trimmed(offsets, len(offsets)/6); math.Abs(e.centre)-e.margin(0.02) > tolerance/2 {
+	e, sharedNoise := trimmed(offsets, len(offsets)/6), trimmed(column(shared, logRatio), len(shared)/6)
+	if math.Abs(e.centre)-math.Hypot(e.margin(0.02), sharedNoise.margin(0.02)) > tolerance/2 {
 		return Disagrees
 	}
 	return Doubtful

@@ -22,14 +22,14 @@ func (r *Row) judgePairs(pairs []pair, g *record.Group, alpha float64) {
 	r.Outliers = est.outliers
 	timed := !record.IsMemory(r.Unit) && est.stdErr > 0
 	// On one core the collector's time dilutes a change in the rest, which
-	// other cores would not: stretch the outer ends to cover that.
+	// other cores would not: stretch the outer end to cover that.
 	stretch := 1.0
 	if timed && r.Method == record.Shared {
 		stretch = 1 / (1 - g.CollectorShare)
 	}
 	spanAt := func(alpha float64) span {
-		low, high := est.centre-est.margin(alpha), est.centre+est.margin(alpha)
-		return span{math.Exp(min(low, low*stretch)), math.Exp(max(high, high*stretch))}
+		undiluted := est.centre * stretch
+		return span{math.Exp(min(est.centre, undiluted) - est.margin(alpha)), math.Exp(max(est.centre, undiluted) + est.margin(alpha))}
 	}
 	e := evidence{ratio: math.Exp(est.centre), row: spanAt(rowAlpha * part), run: spanAt(alpha * part)}
 	if timed && pairs[0].layout != 0 && est.units < layoutsNeeded(alpha) && e.run.low < beyondLayout && e.run.high > 1/beyondLayout {

@@ -51,6 +51,8 @@ type Row struct {
 	Rank     int           `json:"rank,omitempty"`
 	BaseRank int           `json:"base_rank,omitempty"`
 	Method   record.Method `json:"method,omitempty"`
+	// Reason says why the sides took turns.
+	Reason string `json:"reason,omitempty"`
 	// Detectable is the smallest change, as a fraction, that the samples could have shown.
 	Detectable float64 `json:"detectable,omitempty"`
 	// P is the U test's p-value, for unpaired samples only.

@@ -47,6 +47,7 @@ func (j judge) newRow(head *record.Entry, unit string) *Row {
 	r := &Row{
 		Package: j.group.Package, Benchmark: j.group.Name, Unit: unit, Head: head.Side, Entry: head,
 		Method:    j.group.MethodFor(unit),
+		Reason:    j.group.Reason,
 		Threshold: j.run.Policy.ThresholdFor(j.group, unit),
 		Direction: j.run.Policy.DirectionOf(unit),
 	}
@@ -62,7 +63,7 @@ func (j judge) newRow(head *record.Entry, unit string) *Row {
 
 // collectorBound is the share of collection above which CPU time on one core
 // no longer stands for the wall time that go test prints.
-const collectorBound = 0.1
+const collectorBound = 0.03
 
 // level returns a side's typical figure and the number of samples behind it.
 func (j judge) level(e *record.Entry, unit string) (*float64, int) {

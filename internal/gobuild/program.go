@@ -20,16 +20,19 @@ type Program struct {
 	*Package
 	// Salt moves the program to other layouts than those of an equal program.
 	Salt int
+	// Top is the folder that messages give paths relative to.
+	Top string
 
-	stamp string
+	stamp    string
+	relinker relinker
 }
 
 // ErrSourceChanged says that a layout would not hold the code of the first.
 var ErrSourceChanged = errors.New("the source was edited during the run")
 
 // Program returns the package's test binary, not yet linked.
-func (p *Package) Program(salt int) *Program {
-	return &Program{Package: p, Salt: salt, stamp: p.sourceStamp()}
+func (p *Package) Program(salt int, top string) *Program {
+	return &Program{Package: p, Salt: salt, Top: top, stamp: p.sourceStamp()}
 }
 
 // Shuffles reports whether the program's layouts differ.
@@ -38,34 +41,47 @@ func (p *Program) Shuffles() bool { return p.Toolchain.linker().shuffles }
 // path is where Link puts a layout. It is stable, so that the go command skips
 // a link that an earlier run has done.
 func (p *Program) path(layout int) string {
-	name := fmt.Sprintf("%s-%.6x-%d.test", filepath.Base(p.Dir), sha256.Sum256([]byte(p.ImportPath)), p.Salt+layout)
+	name := fmt.Sprintf("%s%d.test", p.filePrefix(), p.Salt+layout)
 	if runtime.GOOS == "windows" {
 		name += ".exe"
 	}
 	return filepath.Join(p.Toolchain.slot.Dir, name)
 }
 
+func (p *Program) filePrefix() string {
+	return fmt.Sprintf("%s-%.6x-", filepath.Base(p.Dir), sha256.Sum256([]byte(p.ImportPath)))
+}
+
 // Link builds one layout. Layouts count from 1.
 func (p *Program) Link(ctx context.Context, layout int) error {
+	if layout > 1 && p.relink(ctx, layout) {
+		return nil
+	}
+	_, err := p.goLink(ctx, layout)
+	return err
+}
+
+// goLink has the go command build a layout, and returns what it logged.
+func (p *Program) goLink(ctx context.Context, layout int, flags ...string) (string, error) {
 	t := p.Toolchain
 	// As under go test, there is no debug data; profiles carry their own symbols.
 	ldflags := "-s -w"
 	if p.Shuffles() {
 		ldflags += fmt.Sprintf(" -randlayout=%d", p.Salt+layout)
 	}
-	args := slices.Concat([]string{"test", "-c", "-vet=off", "-o", p.path(layout)}, t.flags.plain, t.flags.linkFlags(ldflags))
+	args := slices.Concat([]string{"test", "-c", "-vet=off", "-o", p.path(layout)}, t.flags.plain, t.flags.linkFlags(ldflags), flags)
 	overlay := t.currentOverlay()
 	if overlay != "" {
 		args = append(args, "-overlay="+overlay)
 	}
-	_, err := t.run(ctx, append(args, p.buildTargets()...)...)
+	_, log, err := t.execute(ctx, nil, t.goCommand, append(args, p.buildTargets()...)...)
 	switch {
 	case err != nil && t.dropBrokenHook(ctx, overlay):
-		return p.Link(ctx, layout)
+		return p.goLink(ctx, layout, flags...)
 	case layout > 1 && p.sourceStamp() != p.stamp:
-		return ErrSourceChanged
+		return "", ErrSourceChanged
 	}
-	return err
+	return log, err
 }
 
 // buildTargets names the package to the go command.
@@ -99,5 +115,5 @@ func (p *Package) sourceStamp() string {
 func (p *Program) Binary(layout int) testbin.Binary {
 	t := p.Toolchain
 	path := filepath.Join(t.GOROOT, "bin") + string(os.PathListSeparator) + os.Getenv("PATH")
-	return testbin.Binary{Path: p.path(layout), Dir: p.Dir, Exec: t.flags.exec, Env: append(slices.Clip(t.env), "PWD="+p.Dir, "PATH="+path)}
+	return testbin.Binary{Path: p.path(layout), Dir: p.Dir, Root: p.Top, Exec: t.flags.exec, Env: append(slices.Clip(t.env), "PWD="+p.Dir, "PATH="+path)}
 }

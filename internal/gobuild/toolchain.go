@@ -39,6 +39,8 @@ type Toolchain struct {
 	Dir     string
 	Version string
 	GOROOT  string
+	// InModule is false in a folder that belongs to no module.
+	InModule bool
 	// Settings are the go env values that change generated code.
 	Settings map[string]string
 
@@ -46,8 +48,8 @@ type Toolchain struct {
 	env       []string
 	flags     flagSet
 	modCache  string
-	inModule  bool
 	slot      *cache.Slot
+	workDir   string
 	// linker is asked once, on first use.
 	linker func() linker
 
@@ -71,7 +73,7 @@ func Open(ctx context.Context, dir string, env []string, opt Options) (*Toolchai
 		return nil, fmt.Errorf("go env: %w", err)
 	}
 	t.Version, t.GOROOT, t.modCache = vars["GOVERSION"], vars["GOROOT"], vars["GOMODCACHE"]
-	t.inModule = vars["GOMOD"] != "" && vars["GOMOD"] != os.DevNull
+	t.InModule = vars["GOMOD"] != "" && vars["GOMOD"] != os.DevNull
 	for _, name := range settingNames {
 		if vars[name] != "" {
 			t.Settings[name] = vars[name]
@@ -83,7 +85,7 @@ func Open(ctx context.Context, dir string, env []string, opt Options) (*Toolchai
 	if t.slot, err = opt.Cache.Lease("binaries " + dir); err != nil {
 		return nil, err
 	}
-	if err := t.installHook(opt.Cache); err != nil {
+	if err := errors.Join(t.makeWorkDir(), t.installHook(opt.Cache)); err != nil {
 		t.Close()
 		return nil, err
 	}
@@ -92,7 +94,18 @@ func Open(ctx context.Context, dir string, env []string, opt Options) (*Toolchai
 }
 
 // Close frees the binaries for other runs to reuse.
-func (t *Toolchain) Close() { t.slot.Release() }
+func (t *Toolchain) Close() {
+	// The next run clears whatever this cannot.
+	_ = os.RemoveAll(t.workDir)
+	t.slot.Release()
+}
+
+// makeWorkDir has the go command work beside the binaries. It then renames each
+// into place; a copy that was cut short would pass for up to date ever after.
+func (t *Toolchain) makeWorkDir() error {
+	t.workDir = filepath.Join(t.slot.Dir, "work")
+	return errors.Join(os.RemoveAll(t.workDir), os.Mkdir(t.workDir, 0o700))
+}
 
 func (t *Toolchain) installHook(c *cache.Cache) error {
 	if os.Getenv(noHookEnv) != "" {
@@ -146,20 +159,26 @@ func (t *Toolchain) askLinker(ctx context.Context) linker {
 
 // run returns the go command's output, or an error that holds what it complained of.
 func (t *Toolchain) run(ctx context.Context, args ...string) ([]byte, error) {
+	out, _, err := t.execute(ctx, nil, t.goCommand, args...)
+	return out, err
+}
+
+// execute runs a tool as the go command would, with env added.
+func (t *Toolchain) execute(ctx context.Context, env []string, tool string, args ...string) (out []byte, log string, err error) {
 	var stdout, stderr bytes.Buffer
-	cmd := proc.Command(ctx, t.goCommand, args...)
-	cmd.Dir, cmd.Env = t.Dir, append(slices.Clip(t.env), "PWD="+t.Dir)
+	cmd := proc.Command(ctx, tool, args...)
+	cmd.Dir, cmd.Env = t.Dir, slices.Concat(t.env, env, []string{"PWD=" + t.Dir, "GOTMPDIR=" + t.workDir})
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	err := proc.Run(cmd)
+	err = proc.Run(cmd)
 	switch {
 	case ctx.Err() != nil:
-		return nil, context.Cause(ctx)
+		return nil, "", context.Cause(ctx)
 	case err != nil && stderr.Len() > 0:
-		return nil, errors.New(record.Redact(strings.TrimSpace(stderr.String())))
+		return nil, "", errors.New(record.Redact(strings.TrimSpace(stderr.String())))
 	case err != nil:
-		return nil, fmt.Errorf("go %s: %w", args[0], err)
+		return nil, "", fmt.Errorf("%s %s: %w", filepath.Base(tool), args[0], err)
 	}
-	return stdout.Bytes(), nil
+	return stdout.Bytes(), stderr.String(), nil
 }
 
 // within reports whether path is dir or lies under it.

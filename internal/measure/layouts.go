@@ -2,12 +2,10 @@ package measure
 
 import (
 	"context"
-	"runtime"
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/testbin"
 )
 
@@ -24,94 +22,102 @@ type Program interface {
 type Layouts struct {
 	Program
 
-	// extra counts the layouts linked after the first.
-	extra    int
+	// linked has an element for each layout after the first that has been begun.
+	linked []*link
+	// ready counts the leading ones that are there.
+	ready    int
 	linkTime time.Duration
 	// broken says why no more can be linked.
 	broken error
 }
 
+// link is one layout in the making.
+type link struct {
+	done chan struct{}
+	ok   bool
+}
+
 const (
 	// fewLayouts are linked whatever they cost, since fewer could prove no change in a large run.
-	fewLayouts  = 13
-	mostLayouts = 64
+	fewLayouts = 13
+	// turnLayouts are enough for sides in turns, where the machine's noise outweighs the layout's.
+	turnLayouts = 28
+	mostLayouts = 96
 	// cheapLinking is the time that one program's further layouts may take.
-	cheapLinking = 10 * time.Second
+	cheapLinking = 20 * time.Second
 )
 
-func (l *Layouts) count() int { return 1 + l.extra }
+func (l *Layouts) count() int { return 1 + l.ready }
 
-// affords returns how many of the wanted layouts the program should have.
-func (l *Layouts) affords(wanted int) int {
+// limit is how many layouts the program may have for a method.
+func (l *Layouts) limit(m record.Method) int {
 	switch {
 	case l.broken != nil || !l.Shuffles():
 		return l.count()
 	case l.linkTime > cheapLinking:
-		return min(wanted, fewLayouts)
+		return max(fewLayouts, l.count())
+	case m == record.Turns:
+		return turnLayouts
 	}
-	return min(wanted, mostLayouts)
+	return mostLayouts
 }
 
-// link makes the layouts that the job's next batch will use. Nothing is timed meanwhile.
+// link makes the layout that the job's next round will use.
 func (e *Engine) link(ctx context.Context, job *Job) error {
 	b := job.queue[0]
 	if b.method != job.Group.Method || len(job.Sides) == 1 || !e.Deadline.IsZero() && e.linkAllowance <= 0 {
 		return nil
 	}
-	used := 0
+	wanted := 1
 	for _, rounds := range job.layouts[b.method] {
-		used += rounds
+		wanted += rounds
 	}
-	// Enough at a time to keep the cores busy, and no more: a budget may end soon.
-	cores := runtime.GOMAXPROCS(0)
-	wanted := used + min(b.left, cores)
-
-	type task struct {
-		*Layouts
-		layout int
-		took   time.Duration
-		err    error
-	}
-	var tasks []*task
+	// Spare cores link ahead, but no further than the batch goes.
+	ahead := min(b.left, e.Cores/2) - 1
+	var awaited []*link
 	for _, s := range b.sides {
 		l := s.Layouts
-		if l.count() > used || slices.ContainsFunc(tasks, func(t *task) bool { return t.Layouts == l }) {
-			continue
+		limit := l.limit(b.method)
+		for len(l.linked)+1 < min(wanted+max(0, ahead), limit) {
+			e.beginLink(ctx, l)
 		}
-		for layout := l.count() + 1; layout <= l.affords(wanted); layout++ {
-			tasks = append(tasks, &task{Layouts: l, layout: layout})
+		awaited = append(awaited, l.linked[l.ready:max(l.ready, min(wanted, limit)-1)]...)
+	}
+	e.unlocked(func() {
+		for _, made := range awaited {
+			<-made.done
+		}
+	})
+	for _, s := range b.sides {
+		if broken := s.Layouts.broken; broken != nil && ctx.Err() == nil {
+			job.Group.Note("no further layouts could be linked: " + broken.Error())
 		}
 	}
-	start := e.Now()
-	var group errgroup.Group
-	group.SetLimit(cores)
-	for _, t := range tasks {
-		group.Go(func() error {
-			began := time.Now()
-			t.err = t.Link(ctx, t.layout)
-			t.took = time.Since(began)
-			return nil
+	return context.Cause(ctx)
+}
+
+func (e *Engine) beginLink(ctx context.Context, l *Layouts) {
+	made := &link{done: make(chan struct{})}
+	l.linked = append(l.linked, made)
+	layout := len(l.linked) + 1
+	e.linking.Go(func() {
+		defer close(made.done)
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		var account Job
+		err := e.occupy(ctx, &account, "link", 1, func() (err error) {
+			e.unlocked(func() { err = l.Link(ctx, layout) })
+			return err
 		})
-	}
-	_ = group.Wait() // each task keeps its own error
-	took := e.Now().Sub(start)
-	e.linkAllowance -= took
-	e.Folder.Run.Spend("link", took)
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	for _, t := range tasks {
-		if t.broken == nil {
-			t.broken = t.err
+		l.linkTime += account.spent
+		e.linkAllowance -= account.spent / time.Duration(min(e.Cores, mostWorkers))
+		if made.ok = err == nil; l.broken == nil {
+			l.broken = err
 		}
-		if t.broken != nil {
-			job.Group.Note("no further layouts could be linked: " + t.broken.Error())
-			continue
+		for l.ready < len(l.linked) && l.linked[l.ready].ok {
+			l.ready++
 		}
-		t.extra++
-		t.linkTime += t.took
-	}
-	return nil
+	})
 }
 
 // nextLayout picks the layout that the job has used least with this method.

@@ -4,12 +4,19 @@
 package measure
 
 import (
+	"cmp"
 	"container/heap"
 	"context"
 	"errors"
 	"math/rand/v2"
+	"runtime"
+	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/testbin"
 )
@@ -36,6 +43,8 @@ type Side struct {
 type Job struct {
 	Group *record.Group
 	Sides []*Side
+	// Open, if set, says what more samples should settle, in place of the group's undecided verdicts.
+	Open func() []compare.Question
 
 	piloted bool
 	// hooked is set when every side has the hook. If one lacks it, none uses it.
@@ -45,6 +54,8 @@ type Job struct {
 	layouts map[record.Method][]int
 	// spent is the time taken so far, and cap where that stops if the run has no budget.
 	spent, cap time.Duration
+	// jitter is where the job stands in its sequence of sample sizes.
+	jitter float64
 }
 
 // Options are the user's choices about sampling.
@@ -76,6 +87,13 @@ type Engine struct {
 	Progress func(Status)
 	// Now is the clock, which tests replace.
 	Now func() time.Time
+	// Cores is how many to use, or 0 for all.
+	Cores int
+
+	// mu is held by whichever worker is not waiting for a process, and guards all else.
+	mu      sync.Mutex
+	machine *semaphore.Weighted
+	linking sync.WaitGroup
 
 	random *rand.Rand
 	// sampleTime is the usual length of a sample, after the budget has had its say.
@@ -85,7 +103,9 @@ type Engine struct {
 }
 
 const (
-	usualSample    = 25 * time.Millisecond
+	// usualSample is short because most noise is drawn anew with each process
+	// and layout, so that many samples tell more than long ones.
+	usualSample    = 10 * time.Millisecond
 	shortestSample = time.Millisecond
 	// usualCap is the most time that one benchmark takes, unless its operations are slow.
 	usualCap = 20 * time.Second
@@ -105,24 +125,38 @@ func (e *Engine) Measure(ctx context.Context, jobs []*Job) error {
 		ctx, cancel = context.WithTimeoutCause(ctx, e.remaining(), errBudget)
 		defer cancel()
 	}
+	// A failure in one worker ends the other, but a finished run lets its last links finish.
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	defer e.linking.Wait()
+	var workers errgroup.Group
+	done := 0
 	var reported time.Time
-	for len(open) > 0 {
-		job := open[0]
-		if now := e.Now(); now.Sub(reported) > 100*time.Millisecond {
-			reported = now
-			e.Progress(Status{Done: total - len(open), Total: total, Left: e.timeLeft(open), Benchmark: job.Group.Name})
-		}
-		more, err := e.step(ctx, job)
-		switch {
-		case errors.Is(err, errBudget):
+	for range min(e.Cores, mostWorkers) {
+		workers.Go(func() error {
+			e.mu.Lock()
+			defer e.mu.Unlock()
+			for len(open) > 0 {
+				if now := e.Now(); now.Sub(reported) > 100*time.Millisecond {
+					reported = now
+					e.Progress(Status{Done: done, Total: total, Left: e.timeLeft(open), Benchmark: open[0].Group.Name})
+				}
+				job := heap.Pop(&open).(*Job)
+				more, err := e.step(ctx, job)
+				if err != nil {
+					fail(err)
+					return err
+				} else if more {
+					heap.Push(&open, job)
+				} else {
+					done++
+				}
+			}
 			return nil
-		case err != nil:
-			return err
-		case more:
-			heap.Fix(&open, 0)
-		default:
-			heap.Pop(&open)
-		}
+		})
+	}
+	if err := workers.Wait(); !errors.Is(err, errBudget) {
+		return err
 	}
 	return nil
 }
@@ -134,6 +168,8 @@ func (e *Engine) remaining() time.Duration { return e.Deadline.Sub(e.Now()) }
 func (e *Engine) prepare(jobs []*Job) jobQueue {
 	if e.random == nil {
 		e.random = rand.New(rand.NewPCG(e.Folder.Run.Seed, 0))
+		e.Cores = cmp.Or(e.Cores, runtime.GOMAXPROCS(0))
+		e.machine = semaphore.NewWeighted(int64(e.Cores))
 	}
 	var open jobQueue
 	sides := 0
@@ -147,7 +183,7 @@ func (e *Engine) prepare(jobs []*Job) jobQueue {
 	e.sampleTime = usualSample
 	if !e.Deadline.IsZero() && sides > 0 {
 		// Short samples for all are worth more than long ones for some.
-		const processesPerSide = 20
+		const processesPerSide = 30
 		e.sampleTime = min(max(e.remaining()/time.Duration(sides*processesPerSide), shortestSample), usualSample)
 		e.linkAllowance = e.remaining() * 2 / 5
 	}
@@ -160,19 +196,18 @@ func (e *Engine) prepare(jobs []*Job) jobQueue {
 // step takes one round of a job, and reports whether the job wants more.
 func (e *Engine) step(ctx context.Context, job *Job) (more bool, err error) {
 	if job.piloted {
-		if err := e.link(ctx, job); err != nil {
-			return false, err
-		}
-	}
-	start := e.Now()
-	if !job.piloted {
-		err = e.pilotJob(ctx, job)
-		job.cap = max(usualCap, e.Now().Sub(start)+slowRounds*roundCost(job.Sides))
+		err = e.link(ctx, job)
+	} else {
+		err = e.occupy(ctx, job, "pilot", e.Cores, func() error { return e.pilotJob(ctx, job) })
+		job.cap = max(usualCap, job.spent+slowRounds*roundCost(job.Sides))
 	}
 	if err == nil && len(job.queue) > 0 {
-		err = e.takeRound(ctx, job)
+		cores := e.Cores
+		if job.queue[0].method == record.Shared {
+			cores = 1
+		}
+		err = e.occupy(ctx, job, "sample", cores, func() error { return e.takeRound(ctx, job) })
 	}
-	job.spent += e.Now().Sub(start)
 	if errors.Is(err, errOverShare) {
 		job.Group.Note("a process outlasted this benchmark's share of the budget")
 		return false, nil
@@ -199,7 +234,7 @@ func (e *Engine) timeLeft(open jobQueue) time.Duration {
 	var left time.Duration
 	for _, job := range open {
 		if !job.piloted {
-			left += time.Duration(len(job.Sides)) * 12 * e.sampleTime
+			left += time.Duration(len(job.Sides)) * 25 * e.sampleTime
 		}
 		for _, b := range job.queue {
 			left += time.Duration(b.left) * roundCost(b.sides)
@@ -209,24 +244,4 @@ func (e *Engine) timeLeft(open jobQueue) time.Duration {
 		left = min(left, e.remaining())
 	}
 	return left
-}
-
-// jobQueue is a heap, least time spent first.
-type jobQueue []*Job
-
-func (q jobQueue) Len() int      { return len(q) }
-func (q jobQueue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
-func (q *jobQueue) Push(x any)   { *q = append(*q, x.(*Job)) }
-
-func (q jobQueue) Less(i, j int) bool {
-	if q[i].spent != q[j].spent {
-		return q[i].spent < q[j].spent
-	}
-	return q[i].Group.ID < q[j].Group.ID
-}
-
-func (q *jobQueue) Pop() any {
-	last := (*q)[len(*q)-1]
-	*q = (*q)[:len(*q)-1]
-	return last
 }

@@ -70,7 +70,7 @@ func (s *Side) whyAlone() string {
 // concurrent reports whether other threads did more than the runtime's housekeeping.
 // Being CPU time, this reads the same on a busy machine as on a quiet one.
 func (s *Side) concurrent() bool {
-	return s.inspected.Others > s.inspected.CPU/40+400*time.Microsecond
+	return s.inspected.Others > s.inspected.CPU/100+200*time.Microsecond
 }
 
 func differ(a, b, tolerance float64) bool {

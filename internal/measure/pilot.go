@@ -34,10 +34,8 @@ const checkRounds = 2
 
 // pilotJob sizes each side's samples, chooses the method and asks for the first look.
 func (e *Engine) pilotJob(ctx context.Context, job *Job) error {
-	start := e.Now()
-	defer func() { e.Folder.Run.Spend("pilot", e.Now().Sub(start)) }()
 	g := job.Group
-	job.piloted, job.layouts = true, map[record.Method][]int{}
+	job.piloted, job.layouts, job.jitter = true, map[record.Method][]int{}, e.random.Float64()
 	job.hooked = !slices.ContainsFunc(job.Sides, func(s *Side) bool { return s.Leaf.First.Window == nil })
 	// A group may have been measured before, with other sides.
 	for _, entry := range g.Entries {
@@ -124,6 +122,9 @@ func (e *Engine) pilotSide(ctx context.Context, job *Job, s *Side) error {
 	}
 	if !s.once && e.Iterations == 0 {
 		s.holdCollections()
+		if e.SampleTime == 0 {
+			s.outlastColdStart(e.sampleTime)
+		}
 	}
 	return nil
 }
@@ -167,6 +168,14 @@ func (s *Side) holdCollections() {
 	if s.collectorShare > matters {
 		s.n = max(s.n, int(min(several*s.opsPerCollection(), float64(goTestTime)/s.perOp)))
 	}
+}
+
+// outlastColdStart lengthens the samples of a side with a large heap, whose
+// first milliseconds go to filling caches, by an amount that varies.
+func (s *Side) outlastColdStart(usual time.Duration) {
+	const most = 8
+	megabytes := float64(s.inspected.Live) / (1 << 20)
+	s.n = max(s.n, int(min(1.5*megabytes, most)*float64(usual)/s.perOp))
 }
 
 // alike is the widest ratio of cost at which sides run the same N. Equal N is

@@ -28,6 +28,8 @@ const (
 // Profile runs a measured side again, untimed, and leaves its raw profiles in dir.
 // cpuTime is how long its CPU profile should be.
 func (e *Engine) Profile(ctx context.Context, job *Job, s *Side, kinds []record.ProfileKind, cpuTime time.Duration, dir string) ([]Capture, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
 	var captures []Capture
 	for _, kind := range kinds {
 		processes, n := 1, s.opsIn(cpuTime/cpuCaptures)

@@ -78,6 +78,10 @@ func (r *ramp) next() int {
 	case last.N >= mostOps || last.N == 1 && effort >= float64(max(goTestTime, r.usual)):
 		return 0
 	case last.N > 1 && effort >= 2*floor && last.N >= r.size()/5:
+		if before := r.points[len(r.points)-2]; r.flat > 0 && r.effort(before) < 2*floor && effort < float64(2*goTestTime) {
+			// After a flat stretch, one rise may be only the machine.
+			return int(min(3*n, mostOps))
+		}
 		return 0
 	case last.N > 1 && effort < 2*floor && effort > float64(r.usual)/50:
 		// Nothing has grown yet: a long timed set-up, or a benchmark that ignores N.
@@ -92,7 +96,12 @@ func (r *ramp) next() int {
 	return int(min(max(min(float64(r.size())/2, reach), 3*n), mostOps))
 }
 
-// ignoresN reports whether a billion operations took no longer than one.
+// ignoresN reports whether an operation came out cheaper than any loop can be.
 func (r *ramp) ignoresN() bool {
-	return r.last().N >= mostOps && r.effort(r.last()) < 2*r.effort(r.least())+float64(20*time.Millisecond)
+	const impossible = 0.02 // ns
+	last, floor := r.last(), r.effort(r.least())
+	if last.N >= mostOps && r.effort(last) < 3*floor {
+		return true
+	}
+	return last.N > 1e6 && (r.effort(last)-floor)/float64(last.N) < impossible
 }

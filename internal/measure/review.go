@@ -22,6 +22,8 @@ const (
 	mostTogether = 8
 	// mostCheckRounds is how long a doubt about the shared core is pursued.
 	mostCheckRounds = 14
+	// mostReuse is how many shared rounds one layout is worth.
+	mostReuse = 2
 	// mostMemoryRounds is enough for allocation counts, whose noise does not average away.
 	mostMemoryRounds = 28
 )
@@ -73,9 +75,17 @@ func (e *Engine) review(job *Job) {
 	if len(job.queue) > 0 {
 		return
 	}
-	for _, q := range compare.JudgeGroup(e.Folder.Run, g).Questions() {
+	open := job.Open
+	if open == nil {
+		open = compare.JudgeGroup(e.Folder.Run, g).Questions
+	}
+	for _, q := range open() {
 		base, head, look := sides[q.Base], sides[q.Head], compare.NextLook(q.Rounds)
 		if base == nil || head == nil || look == 0 || record.IsMemory(q.Unit) && look > mostMemoryRounds {
+			continue
+		}
+		// Once the layouts are used up, their spread is what remains, and more rounds cannot narrow it.
+		if q.Method == record.Shared && head.Layouts.Shuffles() && q.Rounds >= max(mostReuse*min(base.Layouts.count(), head.Layouts.count()), mostMemoryRounds) {
 			continue
 		}
 		// A unit that a benchmark reports only now and then would be asked for without end.

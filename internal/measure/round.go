@@ -14,8 +14,6 @@ import (
 
 // takeRound takes one sample of each side of the job's first batch.
 func (e *Engine) takeRound(ctx context.Context, job *Job) error {
-	start := e.Now()
-	defer func() { e.Folder.Run.Spend("sample", e.Now().Sub(start)) }()
 	b := job.queue[0]
 	if b.left--; b.left == 0 {
 		job.queue = job.queue[1:]
@@ -61,7 +59,13 @@ func (e *Engine) takeRound(ctx context.Context, job *Job) error {
 func (e *Engine) roundSpecs(job *Job, b *batch, layout int) []testbin.Spec {
 	// Varying N keeps a collection, or any other periodic cost, from always
 	// falling just inside one side's sample and just outside the other's.
-	stretch := 0.75 + e.random.Float64()/2
+	// Steps of the golden ratio cover the range evenly after any number of rounds.
+	_, job.jitter = math.Modf(job.jitter + math.Phi)
+	stretch := 0.75 + job.jitter/2
+	if job.Group.Method == record.Turns && e.SampleTime == 0 && roundCost(b.sides) < time.Duration(len(b.sides))*3*e.sampleTime {
+		// On the wall clock, starting goroutines and waking cores takes its time.
+		stretch *= 2
+	}
 	fewest := slices.MinFunc(b.sides, func(a, b *Side) int { return a.n - b.n }).n
 	var specs []testbin.Spec
 	for _, s := range b.order {
@@ -83,7 +87,9 @@ func (e *Engine) runShared(ctx context.Context, job *Job, sides []*Side, specs [
 		// Sides that block each other must not take the whole timeout to say so.
 		specs[i].Timeout = min(specs[i].Timeout, 3*time.Second+20*roundCost(sides))
 	}
-	results, err := e.Bench.RunShared(ctx, specs)
+	var results []testbin.Result
+	var err error
+	e.unlocked(func() { results, err = e.Bench.RunShared(ctx, specs) })
 	if failure := (*testbin.Failure)(nil); errors.As(err, &failure) || errors.Is(err, testbin.ErrNotTogether) {
 		// If it fails alone too, the turns will say so.
 		job.takeTurns("its sides fail when run at the same time")
@@ -136,8 +142,8 @@ func (e *Engine) spec(job *Job, s *Side, layout, n int, mode hook.Mode) testbin.
 var errOverShare = errors.New("over its share of the budget")
 
 // run runs one process alone.
-func (e *Engine) run(ctx context.Context, spec testbin.Spec) (testbin.Result, error) {
-	result, err := e.Bench.Run(ctx, spec)
+func (e *Engine) run(ctx context.Context, spec testbin.Spec) (result testbin.Result, err error) {
+	e.unlocked(func() { result, err = e.Bench.Run(ctx, spec) })
 	if errors.Is(err, testbin.ErrTimeout) && spec.Timeout < e.Timeout {
 		return result, errOverShare
 	}

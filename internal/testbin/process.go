@@ -37,8 +37,7 @@ type process struct {
 var ErrTimeout = errors.New("timed out")
 
 func (r *Runner) start(ctx context.Context, spec Spec, selection []string) (*process, error) {
-	r.processes++
-	p := &process{spec: spec, tempDir: filepath.Join(r.scratch, strconv.Itoa(r.processes)), done: make(chan struct{})}
+	p := &process{spec: spec, tempDir: filepath.Join(r.scratch, strconv.FormatInt(r.processes.Add(1), 10)), done: make(chan struct{})}
 	if err := os.Mkdir(p.tempDir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make a temporary folder: %w; free some space or set TMPDIR", err)
 	}
@@ -98,23 +97,42 @@ func (p *process) result(ctx context.Context) (Result, error) {
 		return Result{}, context.Cause(ctx)
 	}
 	calls := p.out.calls()
-	i := slices.IndexFunc(calls, func(c *call) bool { return c.name == p.spec.Name })
+	i := slices.IndexFunc(calls, func(c *call) bool {
+		// The hook keeps the other twin from running at all.
+		return c.name == p.spec.Name && (c.twin == p.spec.Twin || p.out.hooked != nil)
+	})
 	switch {
 	case p.exit != nil || slices.ContainsFunc(calls, func(c *call) bool { return c.state == failed }):
-		return Result{}, p.failure(p.out.tail.String())
+		return Result{}, p.failure(p.out.tail.String(), true)
 	case i >= 0 && calls[i].state == leaf && calls[i].result.N == p.spec.N:
 		result := calls[i].result
 		result.Wall = p.wall
 		return result, nil
 	case slices.ContainsFunc(calls, func(c *call) bool { return c.state == skipped }):
-		return Result{}, &Failure{State: record.Skipped, Output: record.Redact(p.out.tail.String())}
+		return Result{}, &Failure{State: record.Skipped, Output: p.quote(p.out.tail.String())}
 	}
-	return Result{}, p.failure(p.out.tail.String() + "\nthe process ended without a result for " + p.spec.Name)
+	return Result{}, p.failure(p.out.tail.String()+"\nthe process ended without a result for "+p.spec.Name, true)
 }
 
-func (p *process) failure(output string) *Failure {
-	if p.exit != nil {
+// failure quotes output, and with ended also says how the process ended.
+func (p *process) failure(output string, ended bool) *Failure {
+	if ended && p.exit != nil {
 		output += "\n" + p.exit.Error()
 	}
-	return &Failure{State: record.Failed, Output: record.Redact(strings.TrimSpace(output)), Exit: p.exit}
+	return &Failure{State: record.Failed, Output: p.quote(output), Exit: p.exit}
+}
+
+// quote makes output fit to be saved: without secrets, or folders that mean nothing on another machine.
+func (p *process) quote(output string) string {
+	output = strings.ReplaceAll(output, p.tempDir, "$TMPDIR")
+	return record.Redact(strings.TrimSpace(WithoutFolder(output, p.spec.Root)))
+}
+
+// WithoutFolder makes the paths in a message relative to dir.
+func WithoutFolder(text, dir string) string {
+	if filepath.Dir(dir) == dir || dir == "" {
+		return text
+	}
+	// Stack traces have slashes on every system.
+	return strings.NewReplacer(dir+string(os.PathSeparator), "", filepath.ToSlash(dir)+"/", "").Replace(text)
 }

@@ -5,6 +5,7 @@ package testbin
 import (
 	"context"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/benchrun/benchrun/internal/gobuild/hook"
@@ -15,6 +16,8 @@ import (
 type Binary struct {
 	Path, Dir string
 	Env, Exec []string
+	// Root is the folder that quoted output gives paths relative to.
+	Root string
 }
 
 // Benchmark names one leaf of a binary.
@@ -67,6 +70,8 @@ type Window struct {
 	// Collection is the CPU time of one collection, and Headroom the bytes between two.
 	Collection time.Duration
 	Headroom   int64
+	// Live is the size of the heap that set-up left.
+	Live int64
 }
 
 // Failure is a benchmark that gave no result, as opposed to a fault of benchrun's own.
@@ -82,7 +87,7 @@ func (f *Failure) Unwrap() error { return f.Exit }
 
 func (f *Failure) Error() string { return "benchmark " + string(f.State) + ": " + f.Output }
 
-// Runner starts benchmark processes, one group at a time.
+// Runner starts benchmark processes. Run and RunShared are safe for concurrent use.
 type Runner struct {
 	// Flags are given to every process.
 	Flags []string
@@ -92,7 +97,7 @@ type Runner struct {
 	Better map[string]record.Direction
 
 	scratch   string
-	processes int
+	processes atomic.Int64
 }
 
 // NewRunner makes a runner and its scratch folder.

@@ -30,6 +30,8 @@ type call struct {
 	twin   int
 	state  callState
 	result Result
+	// output is what was printed while it ran. It is kept only if that went badly.
+	output excerpt
 }
 
 // unitMetadata is the benchmark format's way to say which way a unit improves.
@@ -46,6 +48,8 @@ type transcript struct {
 	plain   plainReader
 
 	hooked []*call
+	// open has the latest call and those above it, which share what is printed.
+	open []*call
 	// running has the latest call of each name.
 	running map[string]*call
 	files   Files
@@ -87,15 +91,39 @@ func (t *transcript) flush() {
 		t.hear(string(message))
 	} else if len(line) > 0 {
 		t.tail.add(line)
+		for _, c := range t.open {
+			c.output.add(line)
+		}
 		if bytes.HasPrefix(line, []byte("Unit ")) && len(t.better) < mostCalls {
 			if m := unitMetadata.FindSubmatch(line); m != nil {
 				t.better[string(m[1])] = record.Direction(m[2])
 			}
 		}
 		if t.hooked == nil {
-			t.plain.read(line)
+			if c := t.plain.read(line); c != nil {
+				t.begin(c)
+			}
 		}
 	}
+}
+
+func (t *transcript) begin(c *call) {
+	t.began()
+	t.open = append(slices.DeleteFunc(t.open, func(before *call) bool {
+		// A panic is printed late, perhaps after the next benchmark has begun.
+		over := before.state != unfinished && (before.state != parent || !c.isBelow(before))
+		if over && (before.state == leaf || before.state == parent) {
+			before.output = excerpt{}
+		}
+		return over || len(t.open) > mostOpen
+	}), c)
+}
+
+// mostOpen is deeper than benchmarks nest. Output that imitates their names could open any number.
+const mostOpen = 32
+
+func (c *call) isBelow(other *call) bool {
+	return c.twin == other.twin && strings.HasPrefix(c.name, other.name+"/")
 }
 
 // calls returns the benchmarks in the order that they began. The hook's word,
@@ -111,7 +139,6 @@ func (t *transcript) hear(message string) {
 	verb, rest, _ := strings.Cut(message, " ")
 	switch verb {
 	case "begin":
-		t.began()
 		c := &call{name: rest}
 		top, _, _ := strings.Cut(rest, "/")
 		if before := t.running[top]; before != nil {
@@ -120,6 +147,7 @@ func (t *transcript) hear(message string) {
 			}
 		}
 		t.hooked, t.running[rest] = append(t.hooked, c), c
+		t.begin(c)
 	case "end":
 		if name, figures, _ := strings.Cut(rest, " "); t.running[name] != nil {
 			t.running[name].end(figures)
@@ -153,7 +181,7 @@ func (c *call) end(figures string) {
 	reader := strings.NewReader(figures)
 	_, err := fmt.Fscan(reader, &state, &r.N, &r.Timed, &allocs, &memory, &setBytes,
 		&w.Call, &w.First, &w.Main, &w.Intervals, &w.Span, &w.Armed, &w.Parallel, &w.Sockets,
-		&w.CPU, &w.Others, &w.Blocked, &w.Collection, &w.Headroom)
+		&w.CPU, &w.Others, &w.Blocked, &w.Collection, &w.Headroom, &w.Live)
 	_, extra, ok := record.ParseFigures(append([]string{"0"}, strings.Fields(figures[len(figures)-reader.Len():])...))
 	if err != nil || !ok || state == leaf && r.N < 1 {
 		return
