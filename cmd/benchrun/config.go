@@ -17,6 +17,7 @@ import (
 	"github.com/benchrun/benchrun/internal/gobuild"
 	"github.com/benchrun/benchrun/internal/measure"
 	"github.com/benchrun/benchrun/internal/plan"
+	"github.com/benchrun/benchrun/internal/policy"
 	"github.com/benchrun/benchrun/internal/progress"
 	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/session"
@@ -126,13 +127,11 @@ func thresholdOf(c *cli.Command) (float64, error) {
 	if !c.IsSet("threshold") {
 		return 0, nil
 	}
-	text := c.String("threshold")
-	number, isPercent := strings.CutSuffix(text, "%")
-	percent, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-	if err != nil || !isPercent || !(percent > 0 && percent <= 10000) {
-		return 0, fmt.Errorf("-threshold %s: give a percentage above 0 with its sign, such as 3%%", text)
+	fraction, ok := policy.ParsePercent(c.String("threshold"))
+	if !ok {
+		return 0, fmt.Errorf("-threshold %s: give a percentage above 0 with its sign, such as 3%%", c.String("threshold"))
 	}
-	return percent / 100, nil
+	return fraction, nil
 }
 
 func procsOf(c *cli.Command) ([]int, error) {
@@ -190,33 +189,4 @@ func seedOf(c *cli.Command) uint64 {
 		return c.Uint64("seed")
 	}
 	return uint64(rand.Uint32())
-}
-
-// repeatCommand is the command as typed, less what belongs to this machine or to this run's output.
-// The session adds -base, resolved.
-func (a *app) repeatCommand(c *cli.Command) []string {
-	words := []string{"benchrun", c.Name}
-	for _, flag := range c.Flags {
-		name := flag.Names()[0]
-		if slices.Contains([]string{"out", "format", "base"}, name) {
-			continue
-		}
-		for _, value := range valuesOf(c, name) {
-			if _, isSwitch := flag.(*cli.BoolFlag); !isSwitch {
-				words = append(words, "-"+name, record.Redact(value))
-			} else if value == "true" {
-				words = append(words, "-"+name)
-			}
-		}
-	}
-	if c.NArg() > 0 {
-		words = append(words, packagesOf(c)...)
-	}
-	if len(a.testArgs) > 0 {
-		words = append(words, "-args")
-	}
-	for _, arg := range a.testArgs {
-		words = append(words, record.Redact(arg))
-	}
-	return words
 }

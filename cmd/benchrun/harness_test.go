@@ -207,7 +207,7 @@ func (r *result) String() string {
 	if r.Outcome != "" {
 		stdout = strings.Join(slices.Concat([]string{string(r.Outcome)}, r.Reasons, r.Notices), "\n")
 		for _, row := range r.Rows {
-			if row.Unit == "ns/op" || row.Verdict != compare.Same {
+			if row.Unit == "ns/op" || row.Verdict != compare.Same && row.Verdict != "" {
 				line, _ := json.Marshal(row)
 				stdout += "\n" + string(line)
 			}

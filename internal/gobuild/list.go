@@ -148,12 +148,8 @@ func joinAll(dir string, lists ...[]string) []string {
 	return paths
 }
 
-// ModulesBelow returns the modules under the toolchain's folder when that
-// folder is in none, where the go command would match nothing for ./...
+// ModulesBelow returns the folders of the modules under the toolchain's own, which ./... passes over.
 func (t *Toolchain) ModulesBelow() []string {
-	if t.inModule {
-		return nil
-	}
 	var dirs []string
 	_ = filepath.WalkDir(t.Dir, func(path string, d fs.DirEntry, err error) error {
 		if err != nil || !d.IsDir() {
@@ -163,7 +159,7 @@ func (t *Toolchain) ModulesBelow() []string {
 		if path != t.Dir && (name[0] == '.' || name[0] == '_' || name == "testdata" || name == "vendor" || name == "node_modules") {
 			return filepath.SkipDir
 		}
-		if _, err := os.Stat(filepath.Join(path, "go.mod")); err == nil {
+		if _, err := os.Stat(filepath.Join(path, "go.mod")); err == nil && path != t.Dir {
 			dirs = append(dirs, path)
 		}
 		return nil

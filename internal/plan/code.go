@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/benchrun/benchrun/internal/benchcode"
 	"github.com/benchrun/benchrun/internal/gobuild"
@@ -61,14 +59,15 @@ func (u *unit) root() string {
 	return u.Root
 }
 
-// relative takes the folder that the code was built in out of a message.
-func (c *Code) relative(text string) string {
-	root := c.dir
+// top is the folder that messages give paths relative to.
+func (c *Code) top() string {
 	if c.Tree != nil {
-		root = c.Tree.Root
+		return c.Tree.Root
 	}
-	return strings.ReplaceAll(text, root+string(os.PathSeparator), "")
+	return c.dir
 }
+
+func (c *Code) relative(text string) string { return testbin.WithoutFolder(text, c.top()) }
 
 // inTree returns a path as source.Changed names it.
 func (c *Code) inTree(path string) (string, bool) {
@@ -136,7 +135,7 @@ func (p *Planner) list(ctx context.Context, c *Code, env []string) ([]*gobuild.P
 	}
 	patterns := slices.Clone(p.Packages)
 	var modules []string
-	if slices.Equal(patterns, []string{"./..."}) {
+	if slices.Equal(patterns, []string{"./..."}) && !c.Toolchain.InModule {
 		modules = c.Toolchain.ModulesBelow()
 	}
 	if modules == nil {

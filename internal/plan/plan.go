@@ -81,7 +81,7 @@ func (p *Planner) build(ctx context.Context, units ...*unit) error {
 	for i, u := range units {
 		p.Progress("building", i, len(units), u.ImportPath)
 		group.Go(func() error {
-			program := u.Program(u.code.salt)
+			program := u.Program(u.code.salt, u.code.top())
 			if err := program.Link(ctx, 1); err != nil {
 				u.broken = &testbin.Failure{State: record.Failed, Output: u.code.relative(err.Error())}
 			} else {
@@ -108,11 +108,6 @@ func (p *Planner) discover(ctx context.Context, u *unit, top string, procs int) 
 	}
 	defer p.spend("discover", time.Now())
 	leaves, err := p.Runner.Discover(ctx, testbin.Spec{Binary: u.layouts.Binary(1), Procs: procs, Timeout: p.Timeout}, top, p.pattern)
-	for _, l := range leaves {
-		if l.Failure != nil {
-			l.Failure.Output = u.code.relative(l.Failure.Output)
-		}
-	}
 	u.leaves[key] = leaves
 	return leaves, err
 }
@@ -190,7 +185,11 @@ func (p *Planner) finish(ctx context.Context, jobs []*measure.Job, code *Code) (
 // nothingMatched is the error for an empty plan. It names what does exist.
 func (p *Planner) nothingMatched(ctx context.Context, code *Code) error {
 	var names []string
-	p.pattern = testbin.Pattern{{""}}
+	selection := fmt.Sprintf("-bench %q", p.Bench)
+	if p.Runner.Skip != "" {
+		selection += fmt.Sprintf(" with -skip %q", p.Runner.Skip)
+	}
+	p.pattern, p.Runner.Skip = testbin.Pattern{{""}}, ""
 	for _, u := range code.units {
 		if len(u.tops) > 0 {
 			// The top-level name matched, so the fault lies further down.
@@ -212,5 +211,5 @@ func (p *Planner) nothingMatched(ctx context.Context, code *Code) error {
 	if len(names) > shown {
 		names = append(names[:shown], fmt.Sprintf("and %d more", len(names)-shown))
 	}
-	return fmt.Errorf("-bench %q matches no benchmark in %s; there are: %s", p.Bench, where, strings.Join(names, ", "))
+	return fmt.Errorf("%s matches no benchmark in %s; there are: %s", selection, where, strings.Join(names, ", "))
 }

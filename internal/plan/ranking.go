@@ -51,10 +51,11 @@ func (p *Planner) discoverAll(ctx context.Context, code *Code) ([]found, error) 
 	return all, nil
 }
 
-// The values of -by that are not a key.
+// The usual key of -by, and the values that are not a key.
 const (
-	ByLast = "last"
-	ByName = "name"
+	DefaultBy = "impl"
+	ByLast    = "last"
+	ByName    = "name"
 )
 
 // splitVariant takes the variant out of a name. It returns no variant for a benchmark that has none.
@@ -103,6 +104,9 @@ func (p *Planner) Ranking(ctx context.Context, code *Code, by, baseline string) 
 			order = append(order, k)
 		}
 		groups[k], variants = append(groups[k], member{f, variant}), append(variants, variant)
+	}
+	if by != DefaultBy && len(all) > 0 && !slices.ContainsFunc(all, func(f found) bool { return f.leaf.Failure != nil }) && slices.Max(variants) == "" {
+		return nil, fmt.Errorf("-by %s finds no variant in names such as %s; give the KEY of a KEY=value element, or last or name", by, all[0].leaf.Name)
 	}
 	if by == ByName {
 		baseline = strings.TrimPrefix(baseline, "Benchmark")

@@ -125,16 +125,23 @@ func pattern(t table, key string) *regexp.Regexp {
 
 var percentage = regexp.MustCompile(`^\+?(\d*\.?\d+) *%$`)
 
-// percent reads "5%" as 0.05. A bare number is refused: 0.5 could be 0.5% or 50%.
+// ParsePercent reads "5%" as 0.05. It refuses zero, and a bare number: 0.5 could be 0.5% or 50%.
+func ParsePercent(text string) (fraction float64, ok bool) {
+	m := percentage.FindStringSubmatch(strings.TrimSpace(text))
+	if m == nil {
+		return 0, false
+	}
+	value, err := strconv.ParseFloat(m[1], 64)
+	return value / 100, err == nil && value/100 > 0
+}
+
 func percent(t table, key string) float64 {
 	if !t.has(key) {
 		return 0
 	}
 	s, _ := t.values[key].(string)
-	if m := percentage.FindStringSubmatch(strings.TrimSpace(s)); m != nil {
-		if value, err := strconv.ParseFloat(m[1], 64); err == nil && value/100 > 0 {
-			return value / 100
-		}
+	if fraction, ok := ParsePercent(s); ok {
+		return fraction
 	}
 	t.fault(key, `%s must be a percentage above zero, in quotes, such as "5%%" or "2.5%%", and not %#v`, key, t.values[key])
 	return 0

@@ -5,7 +5,10 @@ package proc
 import (
 	"context"
 	"errors"
+	"io"
+	"os"
 	"os/exec"
+	"sync"
 	"time"
 )
 
@@ -14,16 +17,27 @@ import (
 func Command(ctx context.Context, name string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Cancel = func() error { return killGroup(cmd.Process) }
-	// A grandchild may hold the output pipe open after the child has gone.
-	cmd.WaitDelay = 200 * time.Millisecond
 	isolate(cmd)
 	return cmd
 }
 
-// Start starts cmd. The function that it returns waits for it, then ends
-// whatever it left running.
+// Start starts cmd. The function that it returns waits for it, ends whatever it
+// left running, and then waits for the last of its output.
 func Start(cmd *exec.Cmd) (wait func() error, err error) {
-	if err := cmd.Start(); err != nil {
+	var out relay
+	together := cmd.Stderr == cmd.Stdout
+	cmd.Stdout = out.to(cmd.Stdout)
+	if together {
+		cmd.Stderr = cmd.Stdout
+	} else {
+		cmd.Stderr = out.to(cmd.Stderr)
+	}
+	if err = out.err; err == nil {
+		err = cmd.Start()
+	}
+	closeAll(out.writeEnds)
+	if err != nil {
+		out.finish()
 		return nil, err
 	}
 	forget := watch(cmd.Process.Pid)
@@ -31,9 +45,7 @@ func Start(cmd *exec.Cmd) (wait func() error, err error) {
 		err := cmd.Wait()
 		_ = killGroup(cmd.Process) // usually nothing is left to kill
 		forget()
-		if errors.Is(err, exec.ErrWaitDelay) {
-			return nil
-		}
+		out.finish()
 		return err
 	}, nil
 }
@@ -45,4 +57,42 @@ func Run(cmd *exec.Cmd) error {
 		return err
 	}
 	return wait()
+}
+
+// relay copies a process's output. Package exec's own copying would either wait
+// for a grandchild that holds the pipe, or drop output on a busy machine.
+type relay struct {
+	readEnds, writeEnds []*os.File
+	copies              sync.WaitGroup
+	err                 error
+}
+
+func (r *relay) to(w io.Writer) io.Writer {
+	if w == nil {
+		return nil
+	}
+	readEnd, writeEnd, err := os.Pipe()
+	if err != nil {
+		r.err = errors.Join(r.err, err)
+		return nil
+	}
+	r.readEnds, r.writeEnds = append(r.readEnds, readEnd), append(r.writeEnds, writeEnd)
+	r.copies.Go(func() { _, _ = io.Copy(w, readEnd) }) // the writers are in memory, so only finish can cut it short
+	return writeEnd
+}
+
+// escapee is how long a descendant that left the group may hold the output open.
+const escapee = 3 * time.Second
+
+func (r *relay) finish() {
+	timer := time.AfterFunc(escapee, func() { closeAll(r.readEnds) })
+	r.copies.Wait()
+	timer.Stop()
+	closeAll(r.readEnds)
+}
+
+func closeAll(files []*os.File) {
+	for _, f := range files {
+		_ = f.Close() // a pipe has nothing to flush
+	}
 }

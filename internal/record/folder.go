@@ -103,7 +103,8 @@ func CheckReplaceable(dir string) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("cannot use the run folder: %w; give -out a new or empty folder", err)
 	}
-	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name() == lockFile })
+	// A run that was killed at once leaves only these.
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name() == lockFile || e.Name() == runFile+tempSuffix })
 	if len(entries) == 0 {
 		return nil
 	}
@@ -150,7 +151,8 @@ func (f *Folder) Save() error {
 
 // Close saves the run and frees the folder.
 func (f *Folder) Close() error {
-	return errors.Join(f.Save(), f.rewriteSamples(), f.release())
+	// run.json comes last, since it may declare the samples complete.
+	return errors.Join(f.rewriteSamples(), f.Save(), f.release())
 }
 
 const tempSuffix = ".tmp"

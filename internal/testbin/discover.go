@@ -2,6 +2,7 @@ package testbin
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -49,6 +50,9 @@ func (r *Runner) Discover(ctx context.Context, spec Spec, top string, pattern Pa
 			return nil, context.Cause(ctx)
 		}
 		found, crash := p.leaves(top)
+		if p.out.hooked == nil && p.exit != nil && strings.Contains(p.out.tail.String(), "panic: ") {
+			found, crash = r.findPanic(ctx, spec, found, crash)
+		}
 		if p.exit == nil && len(p.out.calls()) == 0 && skip == nil {
 			found = []*Leaf{{Benchmark: Benchmark{Name: top}, Failure: &Failure{State: record.Skipped, Output: "TestMain ran no benchmark"}}}
 		}
@@ -75,33 +79,64 @@ func (r *Runner) Discover(ctx context.Context, spec Spec, top string, pattern Pa
 // leaves returns what a discovery process found, and the benchmark in which it died, if it did.
 func (p *process) leaves(top string) (leaves []*Leaf, crash string) {
 	calls := p.out.calls()
-	output := p.out.tail.String()
-	blamed := false
 	for i, c := range calls {
+		// Package testing moves on while a panic unwinds, so what follows is not to be trusted.
+		if crash != "" && !strings.HasPrefix(c.name, crash+"/") {
+			break
+		}
 		l := &Leaf{Benchmark: Benchmark{Name: c.name, Twin: c.twin}, First: c.result}
-		// A parent fails, or never ends, along with its child.
-		childAtFault := c.state != leaf && c.state != parent && slices.ContainsFunc(calls[i+1:], func(d *call) bool {
-			return (d.state == failed || d.state == unfinished) && strings.HasPrefix(d.name, c.name+"/")
-		})
 		switch {
 		case c.state == leaf:
 			l.First.Wall = p.wall
-		case c.state == parent || childAtFault || c.state == unfinished && p.exit == nil && p.out.hooked == nil:
+		case c.state == parent || p.imitation(c) || p.childAtFault(c, calls[i+1:]):
 			continue
 		case c.state == skipped:
-			l.Failure = &Failure{State: record.Skipped, Output: record.Redact(output)}
+			l.Failure = &Failure{State: record.Skipped, Output: p.quote(c.output.String())}
 		default:
-			l.Failure, blamed = p.failure(output), true
-			if c.state == unfinished {
-				crash = c.name
-			}
+			l.Failure = p.failure(c.output.String(), c.state == unfinished)
 		}
 		leaves = append(leaves, l)
+		if c.state == unfinished {
+			crash = c.name
+		}
 	}
-	if p.exit != nil && !blamed && len(leaves) == 0 {
-		return []*Leaf{{Benchmark: Benchmark{Name: top}, Failure: p.failure(output)}}, ""
+	if p.exit != nil && len(leaves) == 0 {
+		return []*Leaf{{Benchmark: Benchmark{Name: top}, Failure: p.failure(p.out.tail.String(), true)}}, ""
 	}
 	return leaves, crash
+}
+
+// findPanic runs the last few leaves alone, to see which one panics. Without the hook,
+// package testing may print a result for it and go on while the panic unwinds.
+func (r *Runner) findPanic(ctx context.Context, spec Spec, found []*Leaf, crash string) ([]*Leaf, string) {
+	const suspects = 4
+	for i := max(0, len(found)-suspects); i < len(found); i++ {
+		if l := found[i]; l.Failure == nil {
+			spec.Benchmark = l.Benchmark
+			if _, err := r.Run(ctx, spec); errors.As(err, &l.Failure) {
+				return found[:i+1], l.Name
+			}
+		}
+	}
+	return found, crash
+}
+
+// imitation reports whether a call was only a line of output that looked like a name.
+func (p *process) imitation(c *call) bool {
+	return c.state == unfinished && p.exit == nil && p.out.hooked == nil
+}
+
+// childAtFault reports whether c failed, or never ended, only because a benchmark below it did.
+func (p *process) childAtFault(c *call, later []*call) bool {
+	for _, d := range later {
+		if !d.isBelow(c) {
+			break
+		}
+		if d.state == unfinished && !p.imitation(d) || d.state == failed && c.state != unfinished {
+			return true
+		}
+	}
+	return false
 }
 
 func markShadowed(leaves []*Leaf) {

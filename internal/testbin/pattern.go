@@ -14,7 +14,8 @@ func ParsePattern(text string) (Pattern, error) {
 	pattern := Pattern{nil}
 	start, brackets, parens := 0, 0, 0
 	cut := func(end int) {
-		pattern[len(pattern)-1] = append(pattern[len(pattern)-1], text[start:end])
+		// Names have underscores for spaces.
+		pattern[len(pattern)-1] = append(pattern[len(pattern)-1], strings.ReplaceAll(text[start:end], " ", "_"))
 		start = end + 1
 	}
 	for i := 0; i < len(text); i++ {

@@ -20,36 +20,57 @@ type plainReader struct {
 // mostCalls bounds memory when a benchmark prints names without end.
 const mostCalls = 100_000
 
-func (p *plainReader) read(raw []byte) {
+// read returns the call that the line begins, if any.
+func (p *plainReader) read(raw []byte) *call {
 	if !bytes.Contains(raw, []byte("Benchmark")) {
-		return
+		return nil
 	}
 	line := string(raw)
-	var last *call
-	if len(p.calls) > 0 {
-		last = p.calls[len(p.calls)-1]
-		// Output that lacks a newline can stand before any of these.
-		if i := strings.LastIndex(line, last.name+p.suffix); i >= 0 && last.readResult(line[i+len(last.name+p.suffix):]) {
-			return
-		}
-	}
+	// Output that lacks a newline can stand before any of these.
 	for mark, state := range map[string]callState{"--- FAIL: ": failed, "--- SKIP: ": skipped} {
 		if _, name, ok := strings.Cut(line, mark); ok {
 			p.mark(strings.TrimSpace(name), state)
-			return
+			return nil
 		}
 	}
-	top := "Benchmark"
-	if last != nil {
-		top, _, _ = strings.Cut(p.calls[0].name, "/")
-		top += "/"
+	top, last := "Benchmark", &call{}
+	if len(p.calls) > 0 {
+		top, last = p.calls[0].name, p.calls[len(p.calls)-1]
 	}
-	if i := strings.Index(line, top); i >= 0 && !strings.ContainsAny(line[i:], " \t") && len(p.calls) < mostCalls {
-		if last != nil && last.state == unfinished && strings.HasPrefix(line[i:], last.name+"/") {
-			last.state = parent
+	if strings.Contains(line, "\t") && p.readResult(line) {
+		return nil
+	}
+	i := strings.Index(line, top)
+	if i < 0 || strings.ContainsAny(line[i:], " \t") || len(p.calls) >= mostCalls {
+		return nil
+	}
+	c := &call{name: line[i:], twin: last.twin}
+	switch {
+	case len(p.calls) == 0:
+	case c.name == top && last.state != unfinished:
+		c.twin++
+	case c.name == last.name || !strings.HasPrefix(c.name, top+"/"):
+		return nil
+	case last.state == unfinished && c.isBelow(last):
+		last.state = parent
+	}
+	p.calls = append(p.calls, c)
+	return c
+}
+
+// readResult reads the figures of the latest call, or of one above it. Only
+// leaves have figures, so the calls below that one were stray output.
+func (p *plainReader) readResult(line string) bool {
+	for i, c := range slices.Backward(p.calls) {
+		if last := p.calls[len(p.calls)-1]; c != last && !last.isBelow(c) {
+			continue
 		}
-		p.calls = append(p.calls, &call{name: line[i:]})
+		if at := strings.LastIndex(line, c.name+p.suffix); at >= 0 && c.readFigures(line[at+len(c.name+p.suffix):]) {
+			p.calls = p.calls[:i+1]
+			return true
+		}
 	}
+	return false
 }
 
 func (p *plainReader) mark(name string, state callState) {
@@ -61,7 +82,7 @@ func (p *plainReader) mark(name string, state callState) {
 	}
 }
 
-func (c *call) readResult(figures string) bool {
+func (c *call) readFigures(figures string) bool {
 	n, values, ok := record.ParseFigures(strings.Fields(figures))
 	if !ok || !strings.HasPrefix(strings.TrimLeft(figures, " "), "\t") {
 		return false

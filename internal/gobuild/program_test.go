@@ -1,0 +1,81 @@
+package gobuild
+
+import (
+	"bytes"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+
+	"github.com/benchrun/benchrun/internal/cache"
+)
+
+const module = `
+-- go.mod --
+module example.com/m
+
+go 1.24
+-- a/a.go --
+package a
+
+import _ "example.com/m/used"
+-- a/a_test.go --
+package a_test
+
+import _ "example.com/m/fortests"
+-- used/used.go --
+package used
+-- fortests/fortests.go --
+package fortests
+-- unused/unused.go --
+package unused
+-- nested/go.mod --
+module example.com/nested
+-- a/testdata/go.mod --
+module example.com/data
+`
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestListAndLink(t *testing.T) {
+	dir := must(filepath.EvalSymlinks(t.TempDir()))
+	if err := os.CopyFS(dir, must(txtar.FS(txtar.Parse([]byte(module))))); err != nil {
+		t.Fatal(err)
+	}
+	toolchain := must(Open(t.Context(), dir, []string{"GOFLAGS=", "GOWORK=off"}, Options{Cache: must(cache.OpenDir(t.TempDir()))}))
+	defer toolchain.Close()
+	if got := toolchain.ModulesBelow(); !slices.Equal(got, []string{filepath.Join(dir, "nested")}) {
+		t.Errorf("the modules below are %q", got)
+	}
+	listing := must(toolchain.List(t.Context(), []string{"./...", "./typo"}))
+	if len(listing.Packages) != 1 || len(listing.Unmatched) != 1 {
+		t.Fatalf("got %+v, want one package and one complaint", listing)
+	}
+	pkg := listing.Packages[0]
+	if got := slices.Sorted(maps.Keys(pkg.Inputs)); !slices.Equal(got, []string{"example.com/m/a", "example.com/m/fortests", "example.com/m/used"}) {
+		t.Errorf("the inputs are %q", got)
+	}
+
+	program := pkg.Program(0, dir)
+	if err := errors.Join(program.Link(t.Context(), 1), program.Link(t.Context(), 2)); err != nil {
+		t.Fatal(err)
+	}
+	if bytes.Equal(must(os.ReadFile(program.Binary(1).Path)), must(os.ReadFile(program.Binary(2).Path))) {
+		t.Error("two layouts are the same binary")
+	}
+	if err := os.WriteFile(filepath.Join(dir, "used", "used.go"), []byte("package used // saved again\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if err := program.Link(t.Context(), 3); !errors.Is(err, ErrSourceChanged) {
+		t.Errorf("a layout of edited source gave %v", err)
+	}
+}

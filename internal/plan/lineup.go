@@ -1,0 +1,81 @@
+package plan
+
+import "slices"
+
+// lineup is one package across all sides, base first. A side that lacks it has nil.
+type lineup struct {
+	codes   []*Code
+	changes []*change // from base to each head
+	units   []*unit
+	name    string
+	tops    []string
+	// product is set when any head's code under test differs, and binary when anything in its binary does.
+	product, binary bool
+}
+
+func (p *Planner) lineUp(codes []*Code) []*lineup {
+	var changes []*change
+	var keys []string
+	for i, c := range codes {
+		if i > 0 {
+			changes = append(changes, newChange(codes[0], c, p.Run))
+		}
+		for _, u := range c.units {
+			if len(u.tops) > 0 || u.broken != nil {
+				keys = append(keys, u.key)
+			}
+		}
+	}
+	slices.Sort(keys)
+	var lineups []*lineup
+	for _, key := range slices.Compact(keys) {
+		l := &lineup{codes: codes, changes: changes}
+		for _, c := range codes {
+			u := c.byKey[key]
+			if l.units = append(l.units, u); u != nil {
+				l.name, l.tops = u.ImportPath, append(l.tops, u.tops...)
+			}
+		}
+		if l.tops == nil {
+			l.tops = []string{unbuilt}
+		}
+		slices.Sort(l.tops)
+		l.tops = slices.DeleteFunc(slices.Compact(l.tops), func(top string) bool { return p.skipsWhole(l.name, top) })
+		base := l.units[0]
+		for i, head := range l.units[1:] {
+			if base == nil || head == nil {
+				l.product, l.binary = true, true
+				continue
+			}
+			l.product = changes[i].product(base, head, p.Run) || l.product
+			l.binary = l.binary || l.product || changes[i].tests(base, head)
+		}
+		if len(l.tops) > 0 {
+			lineups = append(lineups, l)
+		}
+	}
+	return lineups
+}
+
+// data says which kinds of changed file the benchmark reads on any side.
+func (l *lineup) data(v *version) (testdata, other bool) {
+	for i, c := range l.changes {
+		for _, side := range []int{0, i + 1} {
+			t, o := c.data(v.units[side], v.found[side])
+			testdata, other = testdata || t, other || o
+		}
+	}
+	return testdata, other
+}
+
+// editedIn returns the first head whose code for a benchmark is not base's, or 0.
+func (l *lineup) editedIn(top string) int {
+	if base := l.units[0]; base != nil && base.broken == nil {
+		for side, u := range l.units {
+			if u != nil && u.broken == nil && u.tests.Digest(top) != base.tests.Digest(top) {
+				return side
+			}
+		}
+	}
+	return 0
+}
