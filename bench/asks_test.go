@@ -71,6 +71,16 @@ func (m askMix) asks(rng *rand.Rand) []*asks.Ask {
 	return all
 }
 
+// byPriority groups asks, highest priority first, which spares Restore most of its sort.
+func (m askMix) byPriority(all []*asks.Ask) []*asks.Ask {
+	groups := make([][]*asks.Ask, m.priorities)
+	for _, a := range all {
+		groups[a.Priority] = append(groups[a.Priority], a)
+	}
+	slices.Reverse(groups)
+	return slices.Concat(groups...)
+}
+
 // An askBench is a prebuilt queue.
 type askBench struct {
 	*asks.Queue
@@ -83,7 +93,7 @@ type askBench struct {
 }
 
 func (m askMix) build(tb testing.TB, design asks.Constructor, all []*asks.Ask) *askBench {
-	q, err := asks.Restore(design, all)
+	q, err := asks.Restore(design, m.byPriority(all))
 	must(tb, err)
 	b := &askBench{Queue: q, tb: tb, mix: m, all: all, arrivals: int64(m.n)}
 	b.stop = func(a *asks.Ask) bool {
@@ -168,14 +178,9 @@ func replaceAsks(m askMix) workload[asks.Constructor] {
 func churnAsks(m askMix) workload[asks.Constructor] {
 	return func(tb testing.TB, design asks.Constructor, rng *rand.Rand) func() int {
 		all := m.asks(rng)
-		var running []*asks.Ask
-		for priority := m.priorities - 1; len(running) < m.n/2; priority-- {
-			for _, a := range all {
-				if a.Priority == priority && len(running) < m.n/2 {
-					a.Wanted, a.Allocated = 0, 1
-					running = append(running, a)
-				}
-			}
+		running := m.byPriority(all)[:m.n/2]
+		for _, a := range running {
+			a.Wanted, a.Allocated = 0, 1
 		}
 		q, picks := m.build(tb, design, all), newScript(rng, len(running))
 		return func() (digest int) {

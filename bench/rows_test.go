@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"strconv"
 	"testing"
 
@@ -42,6 +43,13 @@ func must(tb testing.TB, err error) {
 	}
 }
 
+// setUp collects once, at its end: its garbage is not the operation's.
+func (r row[F]) setUp(tb testing.TB, design F) (operation func() int) {
+	defer runtime.GC()
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	return r.workload(tb, design, seeded(tb))
+}
+
 // run does all set-up inside the leaf, so that selecting one leaf pays for one.
 func run[F any](b *testing.B, rows []row[F], after ...func(*testing.B)) {
 	for _, r := range rows {
@@ -50,8 +58,7 @@ func run[F any](b *testing.B, rows []row[F], after ...func(*testing.B)) {
 		}
 		for _, v := range r.variants {
 			b.Run(r.name+"/impl="+v.Name, func(b *testing.B) {
-				operation := r.workload(b, v.New, seeded(b))
-				runtime.GC() // the set-up's garbage is not the operation's
+				operation := r.setUp(b, v.New)
 				if !r.cold {
 					operation() // grows buffers and fills caches
 				}

@@ -94,7 +94,33 @@ var suite = append(conform.Suite[Constructor]{
 		c.Is("unknown", q.Resize("D", 4), ErrUnknown)
 		c.Is("zero", q.Resize("B", 0), ErrEmpty)
 	}, state{"B A", 25, 5, 7}),
+	{Rule: "a long queue drains in order and refills", Check: checkLongQueue},
 }, conform.Random(12, compareWithModel)...)
+
+func checkLongQueue(c *checker, design Constructor) {
+	all := make([]*Ask, 9000)
+	for i := range all {
+		all[i] = ask(fmt.Sprint(i), 0, int64(i/3))
+	}
+	q, err := Restore(design, all)
+	c.Is("Restore", err, nil)
+	full := stateOf(q)
+	for done := 0; done < len(all); done += 1500 {
+		var next []*Ask
+		for a := range q.Walk {
+			if next = append(next, a); len(next) == 1500 {
+				break
+			}
+		}
+		c.Equal(fmt.Sprint("in order from ", done), slices.Equal(next, all[done:done+1500]), true)
+		for _, a := range next {
+			c.Is("Allocate", q.Allocate(a), nil)
+		}
+	}
+	c.Equal("drained", stateOf(q), state{Top: NoPriority, Allocated: 9000})
+	c.Is("Deallocate", q.Deallocate(all...), nil)
+	c.Equal("refilled", stateOf(q), full)
+}
 
 // The model is a list in arrival order, with its own copy of each ask.
 type (

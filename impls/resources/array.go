@@ -56,6 +56,10 @@ func (t *arrayTable) FitInMaxUndef(room Ref, asks []Ref, fits []bool) {
 	t.fit(t.values[room].cells, t.values[room].defined, asks, fits)
 }
 
+// fit stays out of line: inlined with a constant mask, its loop compiles with a
+// second jump on every turn.
+//
+//go:noinline
 func (t *arrayTable) fit(room []int64, limited uint64, asks []Ref, fits []bool) {
 	for n, ask := range asks {
 		fits[n] = cellsFit(room, t.values[ask].cells, limited)

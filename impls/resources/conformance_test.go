@@ -38,6 +38,7 @@ var anyTypeSuite = slices.Concat(suite{
 	{Rule: "arithmetic keeps types and saturates", Check: checkArithmetic},
 	{Rule: "undefined equals zero and nil only nil", Check: checkEqual},
 	{Rule: "shares compare from the largest down", Check: checkShares},
+	{Rule: "too many types are refused whole", Check: checkTooManyTypes},
 	{Rule: "tables register types at the same time", Check: checkConcurrentRegistration},
 }, conform.Random(18, func(c *checker, design Constructor, rng *rand.Rand) {
 	types := []int{2, 3, 4, 7, 9, 20, MaxTypes}[rng.IntN(7)]
@@ -169,15 +170,27 @@ func TestSuiteCatchesBrokenVariants(t *testing.T) {
 	})
 }
 
-func TestOneTypeTooManyIsRefused(t *testing.T) {
-	v := value{}
-	for i := range MaxTypes - 1 {
-		v[fmt.Sprint("type", i)] = 1
+// checkTooManyTypes lets a table that needs no registry accept them.
+func checkTooManyTypes(c *checker, design Constructor) {
+	t, many, before := design(NewRegistry()), value{}, value{CPU: 3}
+	var quantities []Quantity
+	for i := range MaxTypes {
+		many[fmt.Sprint("type", i)] = 1
+		quantities = append(quantities, Quantity{fmt.Sprint("type", i), "1"})
 	}
-	table := newArray(NewRegistry())
-	r := table.New()
-	if err := table.Put(r, v.amounts()); err == nil || table.Get(r) != nil {
-		t.Errorf("Put = %v and left %v, want an error and nil", err, table.Get(r))
+	for _, set := range []func(Ref) error{
+		func(r Ref) error { return t.Put(r, many.amounts()) },
+		func(r Ref) error { return t.Parse(r, quantities) },
+	} {
+		r, want := put(c, t, before), many
+		if set(r) != nil {
+			want = before
+		}
+		c.Equal("value", t.Get(r), want.amounts())
+		equal := make([]bool, 1)
+		next := put(c, t, before)
+		t.Equal([]Op{{Left: next, Right: put(c, t, before)}}, equal)
+		c.Equal("nothing leaks into the next value", equal[0], true)
 	}
 }
 
