@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/benchrun/benchrun/internal/compare"
@@ -164,7 +165,7 @@ func (d *document) findUnclear(matches []*match) {
 			text = sayf("%s %s %s", measure(r.Unit), change(r), interval(r))
 		}
 		if r.Detectable > 0 {
-			text += ", where the smallest change that could show is " + percent(r.Detectable)
+			text += ", where the smallest change that could show is " + reach(r)
 		}
 		open = append(open, sayf("%s with %s", m.label, text))
 	}
@@ -182,6 +183,7 @@ func (d *document) findMeans(tables []*compare.Table, family phrase) {
 	if len(means) == 0 || means[0].Benchmarks < 2 {
 		return
 	}
+	slices.SortStableFunc(means, func(a, b compare.Summary) int { return cmp.Compare(a.Ratio, b.Ratio) })
 	style := roughChange
 	if compare.Ranked(d.res.Run) {
 		style = times

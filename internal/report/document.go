@@ -164,7 +164,7 @@ func (d *document) raiseAlerts() {
 		a := alert{label: newsStyle[newsOf(lead)].label, tone: toneOf(lead), text: m.label, output: plainLines(lead.Output)}
 		switch {
 		case lead.Verdict == compare.Edited:
-			a.text += ": " + editSummary(m)
+			a.text += ", with " + editSummary(m)
 		case len(rows) < len(m.rows):
 			a.text += " no longer reports " + list(mapped(rows, func(r *compare.Row) phrase { return literal(r.Unit) }), 5)
 		}
@@ -188,7 +188,7 @@ func editSummary(m *match) phrase {
 			figures = append(figures, movement(r))
 		}
 	}
-	text := "each side's own figures are " + list(figures, 5)
+	text := "each side's own figures: " + list(figures, 5)
 	if m.lead.Blocks != "" {
 		text += "; this fails the gate"
 	}

@@ -175,6 +175,14 @@ func movement(r *compare.Row) phrase {
 	return sayf("%s %s (%s)", measure(r.Unit), roughChange(r.Ratio), figures)
 }
 
+// reach is the smallest change that the row's samples could have shown, either way.
+func reach(r *compare.Row) phrase {
+	if r.Detectable >= 1 {
+		return phrase(short(1+r.Detectable, 2) + "×")
+	}
+	return "±" + percent(r.Detectable)
+}
+
 // verdict is the row's verdict with what qualifies it.
 func verdict(r *compare.Row) phrase {
 	text := phrase(r.Verdict)
@@ -184,7 +192,7 @@ func verdict(r *compare.Row) phrase {
 	case r.NewlySkipped:
 		text = "newly skipped"
 	case r.Verdict == compare.Unclear && r.Detectable > 0:
-		text += sayf(" (can see ±%s)", percent(r.Detectable))
+		text += " (can see " + reach(r) + ")"
 	case r.Verdict == compare.Unclear && r.Samples == 0:
 		text += " (no samples)"
 	case r.Verdict == "" && r.Interval != nil:

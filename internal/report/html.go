@@ -109,7 +109,7 @@ func renderHTML(out *bytes.Buffer, d *document, charts []*chart, benchstat strin
 		Style:        template.CSS(chartCSS + pageCSS),
 		Script:       template.JS(script),
 		ChartsFirst:  !judgesChange(d.res.Run),
-		ReasonsFirst: len(d.reasons) <= 4 && len(d.matches) > 20,
+		ReasonsFirst: judgesChange(d.res.Run) && len(d.matches) > 20,
 	})
 }
 

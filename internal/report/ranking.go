@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/record"
@@ -45,6 +46,8 @@ func (d *document) describeRanking() {
 		d.headline = sayf("%s is fastest in %d of %d %s benchmarks", literal(wins[0][0].side), len(wins[0]), len(ranked), literal(d.familyOf(ranked[0])))
 		if len(wins) > 1 {
 			d.headline += sayf(", and %s in %d", literal(wins[1][0].side), len(wins[1]))
+		} else if shared := sharedWins(ranked, wins[0][0].side); shared > 0 {
+			d.headline += sayf(", and shares first place in %d", shared)
 		}
 	case len(ranked) > 0:
 		d.headline = sayf("No clear winner in %s", literal(d.familyOf(ranked[0])))
@@ -117,7 +120,11 @@ func rankTable(matches []*match) *section {
 			s.notes = append(s.notes, m.notes()...)
 		}
 	}
-	s.notes = distinct(s.notes)
+	// One line takes the place of the rows' own notes on undecided pairs.
+	s.notes = filter(distinct(s.notes), func(note phrase) bool { return !strings.HasSuffix(string(note), " is undecided") })
+	if pairs := undecidedPairs(t); len(pairs) > 0 {
+		s.notes = append(s.notes, "the samples could not order "+join(pairs, ", "))
+	}
 	return s.tidy()
 }
 

@@ -17,6 +17,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/rivo/uniseg"
 
 	"github.com/benchrun/benchrun/internal/record"
 )
@@ -255,6 +256,19 @@ func TestAmounts(t *testing.T) {
 	} {
 		if got := amount(c.x, c.unit); got != c.want {
 			t.Errorf("amount(%v, %s) = %q, want %q", c.x, c.unit, got, c.want)
+		}
+	}
+}
+
+func TestTextFitsANarrowTerminal(t *testing.T) {
+	run := newRun(record.Compare, "base", "head")
+	addPair(run, "Short", 100, 150)
+	addPair(run, strings.Repeat("世界", 17), 100, 100)
+	got := written(t, "text", judge(run), Options{Width: 70})
+	wantText(t, got, "method: shared-core", "世界\n    ")
+	for line := range strings.SplitSeq(got, "\n") {
+		if uniseg.StringWidth(line) > 70 {
+			t.Errorf("too wide: %s", line)
 		}
 	}
 }

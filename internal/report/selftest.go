@@ -34,19 +34,19 @@ func (d *document) describeSelftest() {
 		sharp := filter(reaches, func(r *compare.Row) bool { return r.Detectable <= r.Threshold })
 		d.find("%d of %d benchmarks can show a change in time as small as the threshold.", len(sharp), len(tested))
 		if len(sharp) < len(reaches) {
-			d.find("The noisiest is %s, which can show %s or more.", literal(d.names.of(bluntest.Package, bluntest.Benchmark)), percent(bluntest.Detectable))
+			d.find("The noisiest is %s, which can show %s or more.", literal(d.names.of(bluntest.Package, bluntest.Benchmark)), reach(bluntest))
 		}
 	}
 	d.sections = append(d.sections, s.tidy())
 }
 
 func selftestCells(r *compare.Row) []cell {
-	reach, moved, judged := cell{}, changeCell(r), verdictCell(r)
+	visible, moved, judged := cell{}, changeCell(r), verdictCell(r)
 	if r.Detectable > 0 {
-		reach, judged.text = cell{text: "±" + percent(r.Detectable), order: &r.Detectable}, phrase(r.Verdict)
+		visible, judged.text = cell{text: reach(r), order: &r.Detectable}, phrase(r.Verdict)
 	}
 	if r.Verdict.Changed() {
 		moved.tone, judged = bad, cell{text: "false alarm", tone: bad, order: new(0.0)}
 	}
-	return []cell{reach, amountCell(r.HeadValue, r.Unit), moved, intervalCell(r), judged, methodCell(r)}
+	return []cell{visible, amountCell(r.HeadValue, r.Unit), moved, intervalCell(r), judged, methodCell(r)}
 }

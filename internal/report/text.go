@@ -104,7 +104,8 @@ func (s *section) header() []cell {
 	return mapped(s.columns, func(c column) cell { return cell{text: c.title, tone: faint} })
 }
 
-// sharedWidths lines up the tables that have the same columns, where they still fit.
+// sharedWidths lines up the tables that have the same columns, where they
+// still fit. A table that is too wide gets no width for its methods.
 func (t terminal) sharedWidths(sections []*section) map[*section][]int {
 	fitted := func(sections ...*section) (widths []int, excess int) {
 		lines := [][]cell{sections[0].header()}
@@ -129,7 +130,11 @@ func (t terminal) sharedWidths(sections []*section) map[*section][]int {
 			own, excess := fitted(s)
 			// Names that would push the figures off the screen get a line of their own.
 			if excess > 0 && s.columns[0].role == nameRole {
-				own[0] = min(own[0], max(own[0]-excess, 16))
+				width := min(own[0], max(own[0]-excess, 16))
+				own[0], excess = width, excess-(own[0]-width)
+			}
+			if last := len(own) - 1; excess > 0 && s.columns[last].title == "method" {
+				own = own[:last]
 			}
 			all[s] = own
 		}
@@ -147,9 +152,17 @@ func (t terminal) table(s *section, widths []int) {
 			t.wrap("  ", 2, faint, note)
 		}
 	}
+	if len(widths) < len(s.columns) {
+		t.wrap("method: ", 8, faint, list(s.methods(), 4))
+	}
 	for _, note := range s.notes {
 		t.wrap("note: ", 6, faint, note)
 	}
+}
+
+// methods stands in for the last column where there is no room for it.
+func (s *section) methods() []phrase {
+	return distinct(mapped(s.items, func(it item) phrase { return prose(string(it.group.Method)) }))
 }
 
 func columnWidths(lines [][]cell) []int {
@@ -164,7 +177,7 @@ func columnWidths(lines [][]cell) []int {
 
 func (t terminal) line(cells []cell, columns []column, widths []int) {
 	owed := 0
-	for i, c := range cells {
+	for i, c := range cells[:len(widths)] {
 		text := c.text.text()
 		room := widths[i] - uniseg.StringWidth(text)
 		if columns[i].role.alignsRight() {

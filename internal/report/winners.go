@@ -39,7 +39,11 @@ func (d *document) findWinners(tables []*compare.Table, family phrase) {
 	wins := winsOf(tables)
 	for _, won := range wins[:min(len(wins), mostNamed)] {
 		places := mapped(won, func(w win) *compare.Table { return w.table })
-		d.find("%s%s is fastest %s.%s%s", family, literal(won[0].side), d.where(places, tables), margin(won), d.memoryCost(won))
+		text := sayf("%s%s is fastest %s.%s%s", family, literal(won[0].side), d.where(places, tables), margin(won), d.memoryCost(won))
+		if shared := sharedWins(tables, won[0].side); shared > 0 {
+			text += sayf(" It shares first place in %d more.", shared)
+		}
+		d.findings = append(d.findings, text)
 	}
 	leaders := func(t *compare.Table) phrase {
 		sides := mapped(t.Winners(), func(s compare.Standing) phrase { return literal(s.Entry.Side) })
@@ -48,11 +52,13 @@ func (d *document) findWinners(tables []*compare.Table, family phrase) {
 	}
 	ties := partition(filter(tables, func(t *compare.Table) bool { return len(t.Winners()) > 1 }), leaders)
 	slices.SortStableFunc(ties, func(a, b []*compare.Table) int { return len(b) - len(a) })
-	for _, tied := range ties[:min(len(ties), 2)] {
-		d.find("%s%s share first place %s.", family, leaders(tied[0]), d.where(tied, tables))
+	if len(ties) > 0 {
+		d.find("%s%s share first place %s.", family, leaders(ties[0][0]), d.where(ties[0], tables))
 	}
-	if len(ties) > 2 {
-		d.find("%sFirst place is also shared %s.", family, d.where(slices.Concat(ties[2:]...), tables))
+	if len(ties) == 2 {
+		d.find("%s%s share it %s.", family, leaders(ties[1][0]), d.where(ties[1], tables))
+	} else if len(ties) > 2 {
+		d.find("%sFirst place is also shared %s.", family, d.where(slices.Concat(ties[1:]...), tables))
 	}
 }
 
@@ -161,13 +167,24 @@ func (d *document) findCrossovers() {
 func (d *document) findUndecided(tables []*compare.Table) {
 	var pairs []phrase
 	for _, t := range tables {
-		for _, s := range t.Standings {
-			if s.Undecided {
-				pairs = append(pairs, sayf("%s against %s in %s", literal(s.Ahead.Base), literal(s.Ahead.Head), literal(d.nameOf(t))))
-			}
+		for _, pair := range undecidedPairs(t) {
+			pairs = append(pairs, pair+" in "+literal(d.nameOf(t)))
 		}
 	}
 	if pairs != nil {
-		d.find("The samples left the order of %s undecided: %s.", count(len(pairs), "pair"), list(pairs, 3))
+		d.find("The samples left the order of %s undecided: %s.", count(len(pairs), "pair"), list(pairs, 2))
 	}
+}
+
+func undecidedPairs(t *compare.Table) []phrase {
+	undecided := filter(t.Standings, func(s compare.Standing) bool { return s.Undecided })
+	return mapped(undecided, func(s compare.Standing) phrase { return literal(s.Ahead.Base) + " against " + literal(s.Ahead.Head) })
+}
+
+// sharedWins counts the tables where side is first together with others.
+func sharedWins(tables []*compare.Table, side string) int {
+	return len(filter(tables, func(t *compare.Table) bool {
+		winners := t.Winners()
+		return len(winners) > 1 && slices.ContainsFunc(winners, func(s compare.Standing) bool { return s.Entry.Side == side })
+	}))
 }
