@@ -72,3 +72,6 @@ func GeoMean(xs []float64) (float64, bool) {
 	mean := moremath.GeoMean(xs)
 	return mean, plottable(mean)
 }
+
+// UTest is benchstat's p-value for two sorted samples that are not empty.
+func UTest(base, head []float64) float64 { return unpaired{base: base, head: head}.pValue() }

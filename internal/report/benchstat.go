@@ -94,15 +94,26 @@ func statRowOf(g *record.Group, unit string) *statRow {
 		if base == nil {
 			base = sample
 		} else {
-			c.comparison = assumption.Compare(base, sample)
+			c.comparison = compareSamples(assumption, base, sample)
 		}
 		row.cells = append(row.cells, c)
 	}
 	return row
 }
 
+// compareSamples leaves to benchmath the cases that it may warn about. On the
+// rest its exact test takes milliseconds a row when values tie.
+func compareSamples(assumption benchmath.Assumption, base, head *benchmath.Sample) benchmath.Comparison {
+	const enough = 6
+	n1, n2 := len(base.Values), len(head.Values)
+	if assumption != benchmath.AssumeNothing || min(n1, n2) < enough || base.Values[0] == base.Values[n1-1] {
+		return assumption.Compare(base, head)
+	}
+	return benchmath.Comparison{P: compare.UTest(base.Values, head.Values), N1: n1, N2: n2, Alpha: base.Thresholds.CompareAlpha}
+}
+
 func (t terminal) benchstatTable(set []*record.Group, unit string) {
-	// The exact U test takes milliseconds on a few dozen samples.
+	// Exact U tests are most of a large report's time.
 	rows := make([]*statRow, len(set))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
