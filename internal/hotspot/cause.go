@@ -73,28 +73,34 @@ func (g gauge) causes(base, head *subject) []record.Cause {
 	before, after := base.ledger(g.kind, g.column), head.ledger(g.kind, g.column)
 	changes := match(before, after, head.Touched != nil)
 	whole := after.total - before.total
-	if g.unit == record.Allocs {
-		countPacked(changes, max(0, head.allocs-after.total)-max(0, base.allocs-before.total))
+	if g.kind == record.Heap {
+		g.unpack(changes, base, head)
 	}
 	floor := max(g.floor, leastPart*math.Abs(whole))
 	if g.kind != record.Heap {
 		floor = max(floor, sampledDrift*max(before.total, after.total))
 	}
+	// A sample should stand for the same time on both sides. As far as it does
+	// not, timing and profile disagree, and every function seems to have moved.
+	skew := 0.0
+	if g.kind == record.CPU {
+		skew = math.Expm1(math.Abs(math.Log(after.perDraw / before.perDraw)))
+	}
 	changes = slices.DeleteFunc(changes, func(c change) bool {
 		if math.Abs(c.delta) <= floor {
 			return true
 		}
-		needed := sigmas
-		if head.Touched != nil && c.delta*whole > 0 && math.Abs(whole) > 2*floor && math.Abs(c.delta) > math.Abs(whole)/3 && c.touched(head) {
-			needed = sigmasIfTouched
+		noise := sigmas*c.stdErr(before, after) + skew*min(c.base.cost, c.head.cost)
+		if c.delta*whole > 0 && math.Abs(whole) > 2*floor && math.Abs(c.delta) > math.Abs(whole)/3 && c.touched(head) {
+			noise = sigmasIfTouched * c.stdErr(before, after)
 		}
-		return math.Abs(c.delta) <= needed*c.stdErr(before, after)
+		return math.Abs(c.delta) <= noise
 	})
 	var found []record.Cause
 	for _, c := range withoutBenchmark(changes, whole) {
 		cause := c.locate(base.tree, head.tree)
 		cause.Delta, cause.Unit, cause.Profile = c.delta, g.unit, g.kind
-		cause.Touched = head.Touched != nil && c.touched(head)
+		cause.Touched = c.touched(head)
 		found = append(found, cause)
 	}
 	return found
@@ -172,24 +178,6 @@ func (l *ledger) missingFrom(other *ledger) []*account {
 		_, declared := other.tree.find(a.declaration)
 		return declared
 	})
-}
-
-// countPacked adds the objects that the runtime packed into a block already
-// open, which allocs/op counts and a profile never sees. Their change, hidden,
-// goes to the functions whose tiny blocks changed the same way.
-func countPacked(changes []change, hidden float64) {
-	sign := math.Copysign(1, hidden)
-	moved := func(c change) float64 { return max(0, sign*(c.head.tiny-c.base.tiny)) }
-	blocks := 0.0
-	for _, c := range changes {
-		blocks += moved(c)
-	}
-	if blocks == 0 || math.Abs(hidden) > tinyBlock*blocks {
-		return
-	}
-	for i, c := range changes {
-		changes[i].delta += hidden * moved(c) / blocks
-	}
 }
 
 // withoutBenchmark leaves out the benchmark's own loop when the code that it

@@ -105,7 +105,8 @@ func TestCauses(t *testing.T) {
 	for _, c := range []struct {
 		name, headScript string
 		base, head       profiles
-		headAllocs       float64
+		allocs           [2]float64
+		editsG           bool
 		want             string
 	}{
 		{name: "library and vendored code go to the caller",
@@ -151,18 +152,27 @@ func TestCauses(t *testing.T) {
 			base: cpu(samples{f3: ticks(500)}),
 			head: cpu(samples{f3: ticks(500), "runtime.chansend1 " + g7: ticks(100), "runtime.schedule runtime.mcall": ticks(200)}),
 			want: "m.g m.go:7 third() +300 ns/op"},
-		{name: "objects packed into tiny blocks", headAllocs: 1,
+		{name: "objects packed into tiny blocks", allocs: [2]float64{0, 1},
 			base: profiles{record.Heap: {}},
 			head: profiles{record.Heap: {g7: {250, 4000}}},
 			want: "m.g m.go:7 third() +4 B/op; m.g m.go:7 third() +1 allocs/op"},
+		{name: "blocks that a new tiny object pushes onto a neighbour", allocs: [2]float64{1, 2}, editsG: true,
+			base: profiles{record.Heap: {f3: {500, 8000}}},
+			head: profiles{record.Heap: {f3: {800, 12_800}, g7: {200, 3200}}},
+			want: "m.g m.go:7 third() +8 B/op; m.g m.go:7 third() +1 allocs/op"},
+		{name: "a timing that the profiles contradict",
+			base: cpu(samples{f3: {500, 200 * scriptedOps}}),
+			head: cpu(samples{f3: ticks(500), g7: ticks(200)}),
+			want: "m.g m.go:7 third() +200 ns/op"},
 		{name: "waiting",
 			base: profiles{record.Block: {}},
 			head: profiles{record.Block: {"sync.(*Mutex).Lock " + g7: ticks(80), "runtime.chanrecv1 testing.(*B).Run " + loop: ticks(900)}},
 			want: "m.g m.go:7 third() +80 ns/op"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			side := func(label, source string, p profiles) Side {
-				s := Side{Entry: &record.Entry{Side: label}, Changed: []string{record.Time, record.Bytes, record.Allocs}, Touched: func(string, int, int) bool { return false }}
+			side := func(label, source string, p profiles, allocs float64) Side {
+				s := Side{Entry: &record.Entry{Side: label}, Changed: []string{record.Time, record.Bytes, record.Allocs}, Touched: func(_ string, first, _ int) bool { return c.editsG && first == 6 }}
+				s.Entry.Samples = []record.Sample{{Method: record.Shared, Values: []record.Value{{Unit: record.Allocs, Amount: allocs}}}}
 				s.Root = writeTree(t, map[string]string{"m.go": source, "m_test.go": "package m\nfunc BenchmarkWork() {}\n"})
 				for kind, stacks := range p {
 					s.Captures = append(s.Captures, scripted(t, kind, s.Root, stacks))
@@ -172,9 +182,8 @@ func TestCauses(t *testing.T) {
 			if c.headScript == "" {
 				c.headScript = script
 			}
-			head := side("head", c.headScript, c.head)
-			head.Entry.Samples = []record.Sample{{Method: record.Shared, Values: []record.Value{{Unit: record.Allocs, Amount: c.headAllocs}}}}
-			explain(t, side("base", script, c.base), head)
+			head := side("head", c.headScript, c.head, c.allocs[1])
+			explain(t, side("base", script, c.base, c.allocs[0]), head)
 			var got []string
 			for _, c := range head.Entry.Causes {
 				got = append(got, fmt.Sprintf("%s %s:%d %s %+.0f %s", c.Function, c.File, c.Line, c.Source, c.Delta, c.Unit))

@@ -28,8 +28,8 @@ type ledger struct {
 	owners   map[*frame]*account
 	// total includes the cost that has no owner.
 	total float64
-	// draws is the number of samples, in a CPU ledger.
-	draws float64
+	// draws is the number of samples in a CPU ledger, and perDraw the nanoseconds that each stands for.
+	draws, perDraw float64
 }
 
 func (l *ledger) accountOf(f *frame) *account {
@@ -81,6 +81,7 @@ func (s *subject) ledger(kind record.ProfileKind, column int) *ledger {
 		}
 	}
 	if kind == record.CPU {
+		l.perDraw = l.total * float64(t.ops) / l.draws
 		l.weighLayouts(t)
 		l.spread(scheduler, wakers)
 		if heap := s.traces[record.Heap]; heap != nil {

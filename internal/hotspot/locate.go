@@ -82,6 +82,9 @@ func (c change) atHead(head *tree) (declaration, bool) {
 
 // touched reports whether the patch edited or removed the function.
 func (c change) touched(head *subject) bool {
+	if head.Touched == nil {
+		return false
+	}
 	if d, declared := c.atHead(head.tree); declared {
 		return head.Touched(d.file, d.first, d.last)
 	}

@@ -62,8 +62,6 @@ type trace struct {
 	captures int
 }
 
-const tinyBlock = 16
-
 func (t *trace) add(c Capture, tree *tree) error {
 	if c.N <= 0 {
 		return errors.New("it covers no operations")
