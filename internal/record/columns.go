@@ -92,6 +92,3 @@ func (e *Entry) AllSamples() iter.Seq[Sample] {
 		}
 	}
 }
-
-// Sampled reports whether the entry has any sample, in either form.
-func (e *Entry) Sampled() bool { return len(e.Samples) > 0 || e.Columns.iterations.count > 0 }
