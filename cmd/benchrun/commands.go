@@ -71,6 +71,9 @@ func (a *app) commands() []*cli.Command {
 			Flags:       []cli.Flag{formatFlag(), thresholdFlag(), outFlag("also save a run folder in `DIR`")},
 			Action:      a.diff,
 		},
+		a.bisectCommand(),
+		a.historyCommand(),
+		a.mergeCommand(),
 		{
 			Name: "version", Usage: "Print the version", Description: "Example:\n  benchrun version",
 			Action: func(context.Context, *cli.Command) error {

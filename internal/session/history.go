@@ -1,0 +1,207 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/measure"
+	"github.com/benchrun/benchrun/internal/record"
+)
+
+// mostPointRounds bounds the rounds of one point, so that a noisy benchmark leaves time for other commits.
+const mostPointRounds = 28
+
+// History pairs the commits from base to head with base. It starts at head and
+// then halves the widest gap, so that whenever it ends its points are evenly spread.
+// If the run folder holds an earlier history, that is extended.
+func (s *Session) History(ctx context.Context, base, head string) error {
+	s.ProfileKinds = nil
+	r, err := s.openRange(ctx, base, head)
+	if err != nil {
+		return err
+	}
+	earlier, err := r.earlierHistory()
+	if err != nil {
+		return err
+	}
+	jobs, err := r.planEnds(ctx)
+	if err != nil {
+		return err
+	}
+	if earlier == nil {
+		err = r.openFolder()
+	} else {
+		err = r.resume(earlier)
+	}
+	if err != nil {
+		return err
+	}
+	known := map[benchmarkKey]bool{}
+	for _, g := range r.Run.Groups {
+		known[keyOf(g)] = true
+	}
+	for _, job := range jobs {
+		if !known[keyOf(job.Group)] {
+			r.addGroup(job.Group, 0)
+		}
+	}
+	err = r.fill(ctx, r.unsettled)
+	if err == nil {
+		// A commit that makes a benchmark take turns leaves its earlier points without samples that count.
+		err = r.fill(ctx, unsampled)
+	}
+	if have, all := len(r.Run.Revisions)-1, len(r.commits)-1; have < all {
+		r.Run.Notice("%d of the %d commits were measured, evenly spread; repeat the command with this folder as -out to add more", have, all)
+	}
+	if errors.Is(context.Cause(ctx), errBudget) {
+		return nil
+	}
+	return err
+}
+
+// fill measures each commit once, for the benchmarks that have no entry for it or one that is wanting.
+func (r *commitRange) fill(ctx context.Context, wanting func(*record.Group, *record.Entry) bool) error {
+	pending := make([][]*record.Group, len(r.commits))
+	for place := 1; place < len(pending); place++ {
+		for _, g := range r.Run.Groups {
+			if i, found := r.find(g, place); !found || g.Entries[0].State == "" && wanting(g, g.Entries[i]) {
+				pending[place] = append(pending[place], g)
+			}
+		}
+	}
+	next := func() int {
+		if pending[r.head.place] != nil {
+			return r.head.place
+		}
+		return widestGap(0, r.head.place, func(place int) bool { return pending[place] != nil })
+	}
+	var lastTook time.Duration
+	for place := next(); place > 0 && r.hasTime(lastTook); place = next() {
+		start := time.Now()
+		if err := r.addPoints(ctx, place, pending[place]); err != nil {
+			return err
+		}
+		pending[place], lastTook = nil, time.Since(start)
+		r.Progress.Say("measured %s (%d of %d commits)", r.label(place), len(r.Run.Revisions)-1, len(r.commits)-1)
+	}
+	return nil
+}
+
+func (r *commitRange) addPoints(ctx context.Context, place int, groups []*record.Group) (err error) {
+	at := r.head
+	if place != at.place {
+		if at, err = r.visit(ctx, place); err != nil {
+			return err
+		}
+		defer at.close()
+	}
+	var jobs []*measure.Job
+	for _, g := range groups {
+		entry, job := r.enter(g, at, at.jobs[keyOf(g)])
+		job.Open = func() []compare.Question { return r.blurred(g, entry) }
+		jobs = append(jobs, job)
+	}
+	r.Run.Comparisons = len(r.Run.Groups) * (len(r.Run.Revisions) - 1)
+	return r.measure(ctx, jobs)
+}
+
+// blurred asks for samples until a point is known to a third of the threshold.
+// A verdict alone would leave it too vague to show a slow drift.
+func (r *commitRange) blurred(g *record.Group, e *record.Entry) []compare.Question {
+	t := r.judge(g, e)
+	var open []compare.Question
+	for _, row := range t.Rows {
+		vague := row.Verdict == compare.Unclear
+		if row.Interval != nil && row.Low != nil && !record.IsMemory(row.Unit) {
+			// Far from base, a tenth of the distance is close enough.
+			vague = math.Log(*row.High / *row.Low)/2 > max(row.Threshold/3, row.Size()/10)
+		}
+		if vague && row.Direction != record.Neither {
+			open = append(open, ask(t, row, mostPointRounds)...)
+		}
+	}
+	return open
+}
+
+// unsettled picks the entries of an earlier run that are worth another try.
+// A failure may have been the network's, and costs little to repeat.
+func (r *commitRange) unsettled(g *record.Group, e *record.Entry) bool {
+	return e.State == record.Failed || unsampled(g, e) || e.State == "" && r.blurred(g, e) != nil
+}
+
+func unsampled(g *record.Group, e *record.Entry) bool {
+	return e.State == "" && len(e.Values(g.Method, record.Time)) < compare.NextLook(0)
+}
+
+// earlierHistory returns the run in the run folder, if there is one, or says why it cannot be extended.
+func (r *commitRange) earlierHistory() (*record.Run, error) {
+	if _, err := os.Stat(filepath.Join(r.Out, "run.json")); r.Out == "" || errors.Is(err, os.ErrNotExist) {
+		return nil, nil
+	}
+	old, err := record.Load(r.Out)
+	switch {
+	case err != nil:
+		return nil, err
+	case old.Kind != record.History || len(old.Revisions) == 0:
+		return nil, r.mismatch("it is a run of benchrun %s", old.Kind)
+	case old.Revisions[0].Commit != r.commits[0].Hash:
+		return nil, r.mismatch("its base is %s, not %s", old.Revisions[0].Side, r.label(0))
+	case old.Settings() != r.Run.Settings():
+		return nil, r.mismatch("it was made with %s, not %s", old.Settings(), r.Run.Settings())
+	}
+	for _, revision := range old.Revisions {
+		if _, ok := r.places[revision.Side]; !ok {
+			return nil, r.mismatch("it has the commit %s, which is not in this range", revision.Side)
+		}
+	}
+	return old, nil
+}
+
+func (r *commitRange) mismatch(format string, args ...any) error {
+	return fmt.Errorf("cannot extend the history in %s: %s; it was left as it is, so match it or give -out a new folder", r.Out, fmt.Sprintf(format, args...))
+}
+
+// resume reopens the earlier history, and makes its samples part of this run.
+func (r *commitRange) resume(old *record.Run) error {
+	// Another compiler or GOMAXPROCS would show as a step in the code.
+	if was, is := old.Revisions[0], r.Run.Revisions[0]; was.GoVersion != is.GoVersion || !maps.Equal(was.Env, is.Env) {
+		return r.mismatch("it was built with %s %v, not %s %v", was.GoVersion, was.Env, is.GoVersion, is.Env)
+	}
+	for _, g := range old.Groups {
+		if !slices.Contains(r.Plan.Procs, g.Procs) {
+			return r.mismatch("it was measured with -cpu %d", g.Procs)
+		}
+	}
+	folder, err := record.Resume(r.Out)
+	if err != nil {
+		return err
+	}
+	run, old := r.Run, folder.Run
+	if old.Machine != run.Machine {
+		run.Notice("earlier points were measured on another machine (%s, %d cores), each against base there", old.Machine.CPU, old.Machine.Cores)
+	}
+	run.Format, run.Started, run.Groups, run.Comparisons, run.Revisions = old.Format, old.Started, old.Groups, old.Comparisons, old.Revisions
+	r.describe(r.head)
+	for phase, seconds := range old.Seconds {
+		run.Spend(phase, time.Duration(seconds*float64(time.Second)))
+	}
+	for unit, direction := range old.Policy.Better {
+		if _, ok := run.Policy.Better[unit]; !ok {
+			run.Policy.Better[unit] = direction
+		}
+	}
+	for _, g := range run.Groups {
+		// Base runs, or it would have no group: it failed by chance, and gets another try.
+		g.Entries[0].State, g.Entries[0].Output = "", ""
+	}
+	folder.Run, r.Folder = run, folder
+	return folder.Save()
+}

@@ -1,0 +1,261 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/measure"
+	"github.com/benchrun/benchrun/internal/plan"
+	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/source"
+)
+
+// commitRange pairs the commits of a range with its base, one at a time.
+type commitRange struct {
+	*Session
+	repo *source.Repo
+	// commits has base at 0 and head last, and places finds one by its label.
+	commits []source.Commit
+	places  map[string]int
+	// base and head stay built throughout.
+	base, head *stop
+	// lent is set if the ends needed one side's benchmark on the other. Head
+	// then joins every plan, so that old commits can borrow its version too.
+	lent bool
+}
+
+// stop is a commit that is checked out and planned against base.
+type stop struct {
+	place int
+	// code is nil if the go command cannot list the packages, and broken then says why.
+	code   *plan.Code
+	broken string
+	jobs   map[benchmarkKey]*measure.Job
+	// planner owns the checkout and the binaries. It is nil for the ends, which the session owns.
+	planner *plan.Planner
+}
+
+func (at *stop) close() {
+	if at.planner != nil {
+		at.planner.Close()
+	}
+}
+
+type benchmarkKey struct{ pkg, name string }
+
+func keyOf(g *record.Group) benchmarkKey { return benchmarkKey{g.Package, g.Name} }
+
+func (r *commitRange) label(place int) string { return r.commits[place].Hash[:10] }
+
+// openRange lists the commits from base to head, along first parents.
+func (s *Session) openRange(ctx context.Context, base, head string) (*commitRange, error) {
+	repo, err := source.Open(ctx, s.Dir, s.cache)
+	if err != nil {
+		return nil, err
+	}
+	first, err := repo.Resolve(ctx, base)
+	if err != nil {
+		return nil, err
+	}
+	commits, err := repo.Commits(ctx, base, head)
+	if err != nil {
+		return nil, err
+	}
+	if len(commits) == 0 {
+		return nil, fmt.Errorf("-base %s is the head itself, so the range holds no commit; give an older one, such as HEAD~20", base)
+	}
+	if dirty, _ := repo.Dirty(ctx); dirty && head == "" {
+		s.Run.Notice("the working tree's uncommitted changes are not part of the range")
+	}
+	r := &commitRange{Session: s, repo: repo, commits: slices.Insert(commits, 0, first), places: map[string]int{}}
+	for place := range r.commits {
+		r.places[r.label(place)] = place
+	}
+	// Branches move, so the command that repeats the run names the commits.
+	command := record.WithoutFlags(s.Run.Command, "head")
+	s.Run.Command = slices.Insert(command, min(2, len(command)), "-base", first.Hash, "-head", commits[len(commits)-1].Hash)
+	return r, nil
+}
+
+// planEnds plans head against base, and returns the jobs in the planner's order.
+func (r *commitRange) planEnds(ctx context.Context) ([]*measure.Job, error) {
+	last := len(r.commits) - 1
+	var ends []side
+	for _, place := range []int{0, last} {
+		ends = append(ends, side{revisionOf(r.label(place), r.commits[place]), source.Spec{Commit: r.commits[place].Hash}})
+	}
+	codes, err := r.load(ctx, r.planner, r.repo, ends)
+	if err != nil {
+		return nil, err
+	}
+	r.base, r.head = &stop{code: codes[0]}, &stop{place: last, code: codes[1]}
+	r.describe(r.base)
+	r.describe(r.head)
+	jobs, err := r.planner.Comparison(ctx, codes[0], codes[1])
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(jobs, func(job *measure.Job) bool { return job.Group.Entries[0].State == "" }) {
+		return nil, fmt.Errorf("no benchmark runs at base, so give -base another commit: %s", whyNot(jobs[0].Group, jobs[0].Group.Entries[0]))
+	}
+	r.head.jobs = byKey(jobs)
+	r.lent = slices.ContainsFunc(jobs, func(job *measure.Job) bool {
+		return len(job.Sides) > 1 && job.Sides[1].Root != job.Sides[0].Root && job.Sides[1].Root != codes[1].Tree.Root
+	})
+	return jobs, nil
+}
+
+func whyNot(g *record.Group, e *record.Entry) string {
+	if e.State == record.Absent {
+		return fmt.Sprintf("%s lacks %s", e.Side, g.Name)
+	}
+	return fmt.Sprintf("%s %s at %s\n%s", g.Name, e.State, e.Side, e.Output)
+}
+
+func byKey(jobs []*measure.Job) map[benchmarkKey]*measure.Job {
+	index := map[benchmarkKey]*measure.Job{}
+	for _, job := range jobs {
+		index[keyOf(job.Group)] = job
+	}
+	return index
+}
+
+// visit checks a commit out and plans it against base. The caller must close the stop.
+func (r *commitRange) visit(ctx context.Context, place int) (*stop, error) {
+	// One role serves all: the cache gives a sibling folder while an earlier stop is open.
+	tree, err := r.repo.Checkout(ctx, "range", source.Spec{Commit: r.commits[place].Hash})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", r.label(place), err)
+	}
+	at := &stop{place: place, planner: r.newPlanner()}
+	if at.code, err = at.planner.LoadTree(ctx, r.label(place), tree); err != nil {
+		at.broken, err = err.Error(), context.Cause(ctx)
+	} else {
+		// What the ends said of new dependencies need not be said again for every commit.
+		notices := len(r.Run.Notices)
+		at.jobs, err = r.pair(ctx, at.planner, r.base, at)
+		r.Run.Notices = r.Run.Notices[:notices]
+	}
+	if err != nil {
+		at.close()
+		return nil, err
+	}
+	r.describe(at)
+	return at, nil
+}
+
+// pair plans two commits. In each job, from's entry is the first and to's the last.
+func (r *commitRange) pair(ctx context.Context, planner *plan.Planner, from, to *stop) (map[benchmarkKey]*measure.Job, error) {
+	heads := []*plan.Code{to.code}
+	if r.lent && to != r.head {
+		heads = []*plan.Code{r.head.code, to.code}
+	}
+	jobs, err := planner.Comparison(ctx, from.code, heads...)
+	return byKey(jobs), err
+}
+
+// describe puts a commit among the run's revisions, in order.
+func (r *commitRange) describe(at *stop) {
+	revision := revisionOf(r.label(at.place), r.commits[at.place])
+	r.Run.Revisions = slices.DeleteFunc(r.Run.Revisions, func(old record.Revision) bool { return old.Side == revision.Side })
+	if at.code != nil {
+		r.addRevision(revision, at.code)
+	} else {
+		r.Run.Revisions = append(r.Run.Revisions, revision)
+	}
+	slices.SortFunc(r.Run.Revisions, func(a, b record.Revision) int { return r.places[a.Side] - r.places[b.Side] })
+}
+
+// addGroup gives the run a group for a benchmark, with one commit as its baseline.
+func (r *commitRange) addGroup(like *record.Group, baseline int) *record.Group {
+	g := &record.Group{
+		ID: len(r.Run.Groups) + 1, Package: like.Package, Name: like.Name, Procs: like.Procs,
+		Entries: []*record.Entry{{Side: r.label(baseline)}},
+	}
+	r.Run.Groups = append(r.Run.Groups, g)
+	return g
+}
+
+// find returns where a commit's entry is in g, or where it belongs.
+func (r *commitRange) find(g *record.Group, place int) (int, bool) {
+	return slices.BinarySearchFunc(g.Entries, place, func(e *record.Entry, place int) int { return r.places[e.Side] - place })
+}
+
+// enter gives g an entry for a commit. It returns the job that measures it, which
+// has no sides if the entry's state says all that there is to say.
+func (r *commitRange) enter(g *record.Group, at *stop, planned *measure.Job) (*record.Entry, *measure.Job) {
+	i, found := r.find(g, at.place)
+	if !found {
+		g.Entries = slices.Insert(g.Entries, i, &record.Entry{Side: r.label(at.place)})
+	}
+	entry, job := g.Entries[i], &measure.Job{Group: g}
+	if at.code == nil {
+		entry.State, entry.Output = record.Failed, at.broken
+	} else if entry.State, entry.Output = stateOf(planned); entry.State == "" && g.Entries[0].State == "" {
+		base, head := *planned.Sides[0], *planned.Sides[len(planned.Sides)-1]
+		base.Entry, head.Entry = g.Entries[0], entry
+		job.Sides = []*measure.Side{&base, &head}
+		for _, note := range planned.Group.Notes {
+			g.Note(note)
+		}
+	}
+	return entry, job
+}
+
+// stateOf says why a planned pair is not to be measured. A group's scope speaks
+// for all its entries, so in a range it becomes the state of one.
+func stateOf(planned *measure.Job) (record.State, string) {
+	if planned == nil {
+		return record.Absent, ""
+	}
+	g := planned.Group
+	base, head := g.Entries[0], g.Entries[len(g.Entries)-1]
+	switch {
+	case head.State != "":
+		return head.State, head.Output
+	case base.State != "":
+		return record.Skipped, whyNot(g, base)
+	case g.Scope == record.Incomparable:
+		return record.Skipped, "the benchmark itself was edited, and no one version runs on both " + base.Side + " and " + head.Side
+	case g.Scope != "":
+		return record.Unchanged, ""
+	}
+	return "", ""
+}
+
+// judge judges one entry against its group's baseline, at a cost that does not grow with the other entries.
+func (r *commitRange) judge(g *record.Group, e *record.Entry) *compare.Table {
+	pair := *g
+	pair.Entries = []*record.Entry{g.Entries[0], e}
+	return compare.JudgeGroup(r.Run, &pair)
+}
+
+// ask is the question that gets a row more samples, unless it has had most.
+func ask(t *compare.Table, row *compare.Row, most int) []compare.Question {
+	if row.Samples >= most {
+		return nil
+	}
+	return []compare.Question{{Base: t.Group.Entries[0], Head: row.Entry, Unit: row.Unit, Method: row.Method, Rounds: row.Samples}}
+}
+
+// hasTime reports whether the budget leaves more than need for sampling.
+func (r *commitRange) hasTime(need time.Duration) bool {
+	return r.engine.Deadline.IsZero() || time.Until(r.engine.Deadline) > need
+}
+
+// widestGap returns the middle of the longest run of places from low to high,
+// both excluded, that are still wanted, or 0 if none is.
+func widestGap(low, high int, wanted func(place int) bool) int {
+	middle, longest, length := 0, 0, 0
+	for place := low + 1; place < high; place++ {
+		if !wanted(place) {
+			length = 0
+		} else if length++; length > longest {
+			middle, longest = place-length/2, length
+		}
+	}
+	return middle
+}
