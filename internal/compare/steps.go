@@ -51,12 +51,13 @@ func (t *Table) stepsLike(like *Row) []Step {
 		if !ok {
 			continue
 		}
-		least := max(like.Threshold*math.Abs(before.mid), floorOf(like.Unit))
-		rose := now.low > before.high && now.mid-before.mid > least
-		fell := now.high < before.low && before.mid-now.mid > least
-		if rose || fell {
+		if math.Abs(now.mid-before.mid) > max(like.Threshold*math.Abs(before.mid), floorOf(like.Unit)) {
+			if now.low <= before.high && before.low <= now.high {
+				// A point too vague to prove its jump must not hide it from the next.
+				continue
+			}
 			step := Step{From: before.side, To: r.Entry, Unit: like.Unit, Verdict: Better}
-			if rose == (like.Direction == record.Lower) {
+			if (now.mid > before.mid) == (like.Direction == record.Lower) {
 				step.Verdict = Worse
 			}
 			if now.mid > 0 && before.mid > 0 {

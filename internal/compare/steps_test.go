@@ -58,6 +58,14 @@ func TestStepsAreJumpsBetweenNeighbours(t *testing.T) {
 	}
 }
 
+func TestAVaguePointDoesNotHideAStep(t *testing.T) {
+	table := judgeCommits(record.Time, 0.002, 100, 100, 150, 150)
+	table.Rows[1].Low = new(0.9)
+	if steps := table.Steps(); len(steps) != 1 || steps[0].From != "1" || steps[0].To.Side != "3" {
+		t.Errorf("got %+v, want one step from 1 to 3", steps)
+	}
+}
+
 func TestPortionOfAChange(t *testing.T) {
 	for name, c := range map[string]struct {
 		table *compare.Table
