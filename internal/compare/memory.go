@@ -38,7 +38,7 @@ func (r *Row) judgeSmallAllocation(pairs []pair) bool {
 	if level >= floorOf(r.Unit) && gap <= r.Threshold*level {
 		ratios := column(pairs, func(p pair) float64 { return 1 + gapOf(p)/level })
 		low, high := moremath.Bounds(ratios)
-		r.Interval = &Interval{Ratio: median(ratios), Low: new(max(low, 1-r.Threshold)), High: new(min(high, 1+r.Threshold))}
+		r.Interval = &Interval{Ratio: median(ratios), Low: new(max(low, lowerEdge(r.Threshold))), High: new(min(high, 1+r.Threshold))}
 	}
 	return true
 }

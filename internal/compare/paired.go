@@ -15,7 +15,7 @@ func (r *Row) judgePairs(pairs []pair, g *record.Group, alpha float64) {
 		return
 	}
 	if slices.ContainsFunc(pairs, func(p pair) bool { return p.base <= 0 || p.head <= 0 }) || r.fromZero(pairs) {
-		r.judgeDifferences(pairs, alpha*part, rowAlpha*part)
+		r.judgeDifferences(pairs, alpha*part, rowAlpha*overlap*part)
 		return
 	}
 	est := estimateOf(pairs, func(p pair) float64 { return math.Log(p.head / p.base) })
@@ -31,7 +31,7 @@ func (r *Row) judgePairs(pairs []pair, g *record.Group, alpha float64) {
 		undiluted := est.centre * stretch
 		return span{math.Exp(min(est.centre, undiluted) - est.margin(alpha)), math.Exp(max(est.centre, undiluted) + est.margin(alpha))}
 	}
-	e := evidence{ratio: math.Exp(est.centre), row: spanAt(rowAlpha * part), run: spanAt(alpha * part)}
+	e := evidence{ratio: math.Exp(est.centre), row: spanAt(rowAlpha * overlap * part), run: spanAt(alpha * part)}
 	if timed && pairs[0].layout != 0 && est.units < layoutsNeeded(alpha) && e.run.low < beyondLayout && e.run.high > 1/beyondLayout {
 		e.run = span{min(e.run.low, 1), max(e.run.high, 1)}
 	}

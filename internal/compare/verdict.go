@@ -9,6 +9,9 @@ import (
 const (
 	// rowAlpha is how often one row's interval may miss the truth.
 	rowAlpha = 0.05
+	// overlap is what a row's looks save by sharing their samples: an interval
+	// that misses at one look often misses at the next, and that is one error.
+	overlap = 1.25
 	// RunAlpha is how often a whole run on equal code may show any change.
 	RunAlpha = 0.01
 	// timePart is time's part of a comparison's allowance. Other units share the rest.
@@ -17,8 +20,6 @@ const (
 
 // span is an interval of head/base. An open end is 0 or +Inf.
 type span struct{ low, high float64 }
-
-var unbounded = span{0, math.Inf(1)}
 
 // evidence is what the samples say about head/base.
 type evidence struct {
@@ -34,14 +35,14 @@ type evidence struct {
 func (r *Row) decide(e evidence) {
 	t := r.Threshold
 	rose := e.ratio > 1+t && e.row.low > 1+t/3
-	fell := e.ratio < 1-t && e.row.high < 1-t/3
+	fell := e.ratio < lowerEdge(t) && e.row.high < lowerEdge(t/3)
 	shown := e.row
 	switch {
 	case rose && e.run.low > 1:
 		r.moved(record.Higher)
 	case fell && e.run.high < 1:
 		r.moved(record.Lower)
-	case e.row.low >= 1-t && e.row.high <= 1+t:
+	case e.row.low >= lowerEdge(t) && e.row.high <= 1+t:
 		r.Verdict = Same
 	default:
 		r.leaveOpen()
@@ -56,6 +57,15 @@ func (r *Row) decide(e evidence) {
 	if reach := e.run.high/e.ratio - 1; !math.IsInf(reach, 0) && !math.IsNaN(reach) && !r.Verdict.Changed() {
 		r.Detectable = max(t, reach)
 	}
+}
+
+// lowerEdge is the ratio at which a fall passes threshold t. No fall reaches
+// 100%, so from a half on, the edge approaches 0 as the rise's edge grows.
+func lowerEdge(t float64) float64 {
+	if t <= 0.5 {
+		return 1 - t
+	}
+	return 0.75 / (1 + t)
 }
 
 // moved gives the verdict for a proven move in the given direction.

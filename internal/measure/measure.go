@@ -37,6 +37,8 @@ type Side struct {
 
 	pilot
 	waits waits
+	// crowded counts the side's turns in which it was off the CPU for much of the time.
+	crowded int
 }
 
 // Job is a group and those of its sides that run, in the entries' order.

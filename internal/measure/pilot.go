@@ -173,9 +173,9 @@ func (s *Side) holdCollections() {
 // outlastColdStart lengthens the samples of a side with a large heap, whose
 // first milliseconds go to filling caches, by an amount that varies.
 func (s *Side) outlastColdStart(usual time.Duration) {
-	const most = 8
+	const most = 10
 	megabytes := float64(s.inspected.Live) / (1 << 20)
-	s.n = max(s.n, int(min(1.5*megabytes, most)*float64(usual)/s.perOp))
+	s.n = max(s.n, int(min(2.5*(megabytes-0.5), most)*float64(usual)/s.perOp))
 }
 
 // alike is the widest ratio of cost at which sides run the same N. Equal N is

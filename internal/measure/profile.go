@@ -85,8 +85,8 @@ func heapOps(job *Job) int {
 // it waits, and above 1 if it runs in parallel.
 func (s *Side) CPUShare(g *record.Group) float64 {
 	w := s.inspected
-	if g.Method == record.Shared || w.CPU == 0 || w.Span == 0 {
+	if g.Method == record.Shared || w.CPU == 0 || w.Span <= w.Runnable {
 		return 1
 	}
-	return float64(w.CPU) / float64(w.Span)
+	return float64(w.CPU) / float64(w.Span-w.Runnable)
 }

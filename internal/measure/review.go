@@ -111,8 +111,12 @@ func rounds(s *Side, m record.Method) int {
 func (e *Engine) doubtSharedCore(job *Job) bool {
 	first := job.Sides[0]
 	for _, s := range job.Sides {
-		agreement := compare.CrossCheck(first.Entry, s.Entry)
-		switch turns := rounds(s, record.Turns); {
+		turns, agreement := rounds(s, record.Turns), compare.Agrees
+		// On a busy machine the wall clock is no witness, and the shared core is needed most.
+		if 4*max(first.crowded, s.crowded) <= turns {
+			agreement = compare.CrossCheck(first.Entry, s.Entry)
+		}
+		switch {
 		case agreement == compare.Disagrees:
 			job.takeTurns("running alone gives another ratio than a shared core")
 			return false

@@ -41,6 +41,9 @@ func (e *Engine) takeRound(ctx context.Context, job *Job) error {
 				return job.absorb(b.order[i], err)
 			}
 			results = append(results, result)
+			if w := result.Window; w != nil && b.method == record.Turns && w.Span-w.CPU > w.Span/10 {
+				b.order[i].crowded++
+			}
 		}
 	}
 	if !b.sides[0].Layouts.Shuffles() {

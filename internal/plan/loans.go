@@ -2,6 +2,7 @@ package plan
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -43,7 +44,7 @@ func (s *loans) choose(ctx context.Context, g *record.Group, own *version, top s
 		}
 	}
 	// A benchmark that head removes, skips or breaks is reported as that.
-	if len(running) == 0 || own.units[0] == nil || own.units[0].broken != nil {
+	if len(running) == 0 || !own.units[0].builds() {
 		return own, nil
 	}
 	head := running[0]
@@ -106,7 +107,7 @@ func (s *loans) version(ctx context.Context, owner int, top string) (*version, e
 
 func (s *loans) brokeAny(units []*unit) bool {
 	for side, u := range units {
-		if own := s.lineup.units[side]; own != nil && own.broken == nil && (u == nil || u.broken != nil) {
+		if s.lineup.units[side].builds() && !u.builds() {
 			return true
 		}
 	}
@@ -122,7 +123,7 @@ func (s *loans) lend(ctx context.Context, key loan, tops []string) ([]*unit, err
 	tops = slices.DeleteFunc(slices.Clone(tops), func(top string) bool { return !slices.Contains(from.tops, top) })
 	units := make([]*unit, len(s.lineup.units))
 	for side, to := range s.lineup.units {
-		if to == nil || to.broken != nil {
+		if !to.builds() {
 			continue
 		}
 		var err error
@@ -161,7 +162,9 @@ func (p *Planner) lendTo(ctx context.Context, to, from *unit, tops []string) (*u
 		p.onClose(b.Toolchain.Close)
 	}
 	listing, err := b.Toolchain.List(ctx, []string{dir})
-	if err != nil || len(listing.Packages) != 1 {
+	if errors.Is(err, gobuild.ErrResources) {
+		return nil, err
+	} else if err != nil || len(listing.Packages) != 1 {
 		// The lent files need something that this side's module lacks.
 		return nil, context.Cause(ctx)
 	}
@@ -183,5 +186,6 @@ func (p *Planner) borrowerFor(ctx context.Context, u *unit, owner *Code) (*borro
 	p.onClose(tree.Close)
 	b := &borrower{Code: &Code{Label: code.Label, Tree: tree, byKey: map[string]*unit{}}, owner: owner}
 	code.copies = append(code.copies, b)
+	p.onClose(func() { code.copies = nil }) // the code may outlive this planner
 	return b, benchcode.LendTestdata(owner.Tree.Root, tree.Root, source.Changed(owner.Tree, code.Tree))
 }

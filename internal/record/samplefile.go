@@ -118,7 +118,7 @@ func (f *Folder) rewriteSamples() error {
 			if f.files[e.Side] == nil {
 				f.files[e.Side] = newSampleFile(f.Run)
 			}
-			for _, sample := range e.Samples {
+			for sample := range e.AllSamples() {
 				f.files[e.Side].add(g, sample)
 			}
 		}

@@ -19,9 +19,6 @@ func (d *document) describeComparison() {
 	if len(partition(matches, (*match).news)) > 1 {
 		d.tally = tally(matches)
 	}
-	if run.Kind == record.Diff {
-		d.alerts = append(d.alerts, alert{label: "unpaired", text: "these samples were not taken together, so any drift of the machine between the two files reads as a change; benchrun compare pairs them"})
-	}
 	d.raiseAlerts()
 
 	d.findNamed(having(matches, broken), "failed, and so could not be judged")

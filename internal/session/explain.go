@@ -108,12 +108,14 @@ func interestOf(r *compare.Row, ranking bool) float64 {
 func (s *Session) explainOne(ctx context.Context, sub subject) error {
 	g := sub.job.Group
 	// A small change needs more samples to stand out of a profile's noise.
-	cpuTime := 500 * time.Millisecond
+	const shortest, longest, scale = 0.5, 3.0, 0.03
+	seconds := shortest
 	for _, r := range sub.table.Rows {
-		if r.Unit == record.Time && r.Verdict.Changed() && r.Interval != nil && math.Abs(math.Log(r.Ratio)) < 0.3 {
-			cpuTime = 1500 * time.Millisecond
+		if r.Unit == record.Time && r.Verdict.Changed() && r.Interval != nil && s.Run.Kind != record.Ranking {
+			seconds = min(max(seconds, scale/math.Pow(math.Log(r.Ratio), 2)), longest)
 		}
 	}
+	cpuTime := time.Duration(seconds * float64(time.Second))
 	var sides []hotspot.Side
 	for _, side := range sub.job.Sides {
 		captures, err := s.engine.Profile(ctx, sub.job, side, s.ProfileKinds, cpuTime, s.runner.Scratch())

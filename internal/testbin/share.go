@@ -20,8 +20,8 @@ var ErrNotTogether = errors.New("the sides could not start together")
 // CanShare reports whether this system can run sides on one core.
 func CanShare() bool { return len(allowedCores()) > 0 }
 
-// RunShared runs the specs at once on one core. Each does its set-up wherever
-// it likes; their timed windows then open together, in the order given.
+// RunShared runs the specs at once on one core. When all have done their
+// set-up, their timed windows open together, in the order given.
 func (r *Runner) RunShared(ctx context.Context, specs []Spec) ([]Result, error) {
 	core, lock, err := claimCore(ctx)
 	if err != nil {

@@ -72,6 +72,8 @@ type Window struct {
 	Headroom   int64
 	// Live is the size of the heap that set-up left.
 	Live int64
+	// Runnable is how long the benchmark was kept from a core by other processes.
+	Runnable time.Duration
 }
 
 // Failure is a benchmark that gave no result, as opposed to a fault of benchrun's own.

@@ -181,7 +181,7 @@ func (c *call) end(figures string) {
 	reader := strings.NewReader(figures)
 	_, err := fmt.Fscan(reader, &state, &r.N, &r.Timed, &allocs, &memory, &setBytes,
 		&w.Call, &w.First, &w.Main, &w.Intervals, &w.Span, &w.Armed, &w.Parallel, &w.Sockets,
-		&w.CPU, &w.Others, &w.Blocked, &w.Collection, &w.Headroom, &w.Live)
+		&w.CPU, &w.Others, &w.Blocked, &w.Collection, &w.Headroom, &w.Live, &w.Runnable)
 	_, extra, ok := record.ParseFigures(append([]string{"0"}, strings.Fields(figures[len(figures)-reader.Len():])...))
 	if err != nil || !ok || state == leaf && r.N < 1 {
 		return
