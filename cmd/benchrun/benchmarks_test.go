@@ -50,7 +50,7 @@ func timed(b *testing.B) {
 `
 
 // onTheClock is for rows that are really timed. Equal ones then end soon even on a loaded machine.
-const onTheClock = "-threshold=200%"
+const onTheClock = "-threshold=75%"
 
 // wantValues checks the figures of a row whose unit is exact.
 func (r *result) wantValues(benchmark, unit string, base, head float64) compare.Row {

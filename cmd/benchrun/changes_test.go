@@ -247,3 +247,17 @@ func TestAnEditLoopRelinksOnlyHead(t *testing.T) {
 		t.Errorf("linked in %q and then in %q; want both sides and then one", first, second)
 	}
 }
+
+func TestAPackagesFirstBenchmarkIsLentToBase(t *testing.T) {
+	t.Parallel()
+	p := newRepo(t, strings.Replace(spinner, "Cost = 1", "Cost = 4", 1))
+	p.write(spinner + workBenchmark)
+	r := p.quick("gate").wantExit(0)
+	r.wantNote(r.wantValues("Work", "cost/op", 4, 1), "lent to base")
+	if len(r.Notices) != 1 {
+		t.Errorf("want only the notice about base: %q", r.Notices)
+	}
+	p.commit("add the benchmark")
+	p.git("rm", "-q", "m_test.go")
+	p.quick("gate").wantExit(2).wantVerdict("Work", "ns/op", compare.Removed)
+}

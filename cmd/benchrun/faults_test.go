@@ -216,3 +216,19 @@ func BenchmarkPanicsLater(b *testing.B) {
 		}
 	}
 }
+
+func TestAFullDiskIsNotTheCodesFault(t *testing.T) {
+	t.Parallel()
+	needShell(t)
+	p := newRepo(t, spinner+workBenchmark)
+	p.replace("m.go", "Cost = 1", "Cost = 4")
+	// Only base's link fails, which would block nothing if it counted as a broken base.
+	p.writeFile("../full.sh", `case "$1 $2" in *link" -o") grep -q 'Cost = 1' m.go && { echo "link: no space left on device" >&2; exit 1; };; esac; exec "$@"`)
+	p.quick("gate", "-toolexec=sh "+p.path("../full.sh")).wantExit(2).wantText("no space left", "BENCHRUN_CACHE")
+}
+
+func TestDiffShowsNoMachinePaths(t *testing.T) {
+	t.Parallel()
+	p := newModule(t, "-- old.txt --\nBenchmarkA 1 5 ns/op\n-- ../new.txt --\nBenchmarkA 1 6 ns/op\n")
+	p.benchrun("diff", "-format=markdown", p.path("old.txt"), p.path("../new.txt")).wantText("benchrun diff old.txt new.txt")
+}

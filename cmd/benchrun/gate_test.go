@@ -84,7 +84,7 @@ func TestGitHubActions(t *testing.T) {
 	}
 
 	p.writeFile("../event.json", `{"pull_request": {"base": {"sha": "`+first+`"}, "head": {"sha": "`+last+`"}}}`)
-	p.with("GITHUB_STEP_SUMMARY="+p.path("../no/such/folder")).quick("gate").wantExit(1).wantText("cannot write the step summary")
+	p.with("GITHUB_STEP_SUMMARY=" + p.path("../no/such/folder")).quick("gate").wantExit(1).wantText("cannot write the step summary")
 
 	p.with("GITHUB_ACTIONS=").quick("gate").wantExit(0).wantText("parent").wantUnsampled("Work")
 }

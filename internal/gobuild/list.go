@@ -12,7 +12,7 @@ import (
 	"strings"
 )
 
-// Package is a package that has test files.
+// Package is a package that a pattern matched.
 type Package struct {
 	ImportPath string
 	Dir        string
@@ -57,12 +57,13 @@ type listedModule struct {
 
 // Listing is what some patterns matched.
 type Listing struct {
-	Packages []*Package
+	// Packages have test files, and Untested have none.
+	Packages, Untested []*Package
 	// Unmatched has the go command's complaint about each pattern that named no package.
 	Unmatched []string
 }
 
-// List finds the packages with tests that the patterns match.
+// List finds the packages that the patterns match.
 func (t *Toolchain) List(ctx context.Context, patterns []string) (*Listing, error) {
 	out, err := t.run(ctx, slices.Concat([]string{"list", "-e", "-json", "-deps", "-test"}, t.flags.plain, []string{"--"}, patterns)...)
 	if err != nil {
@@ -82,9 +83,9 @@ func (t *Toolchain) List(ctx context.Context, patterns []string) (*Listing, erro
 		case strings.HasSuffix(p.ImportPath, ".test") && !p.DepOnly && !hasTests && p.Dir != "":
 			mains[strings.TrimSuffix(path, ".test")] = p
 			continue
-		case p.ForTest == "" && !p.DepOnly && hasTests:
+		case p.ForTest == "" && !p.DepOnly && (hasTests || len(p.GoFiles) > 0):
 			roots = append(roots, p)
-		case p.ForTest == "" && !p.DepOnly && p.Error != nil && len(p.GoFiles) == 0:
+		case p.ForTest == "" && !p.DepOnly && p.Error != nil:
 			listing.Unmatched = append(listing.Unmatched, p.Error.Err)
 		}
 		if _, seen := inputs[path]; !seen && (!p.Standard || !p.DepOnly) && path != p.ForTest+"_test" {
@@ -111,7 +112,11 @@ func (t *Toolchain) List(ctx context.Context, patterns []string) (*Listing, erro
 				pkg.Inputs[plainPath(dep)] = input
 			}
 		}
-		listing.Packages = append(listing.Packages, pkg)
+		if len(pkg.TestFiles) > 0 {
+			listing.Packages = append(listing.Packages, pkg)
+		} else {
+			listing.Untested = append(listing.Untested, pkg)
+		}
 	}
 	slices.SortFunc(listing.Packages, func(a, b *Package) int { return strings.Compare(a.ImportPath, b.ImportPath) })
 	return listing, nil

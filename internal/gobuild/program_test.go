@@ -57,8 +57,8 @@ func TestListAndLink(t *testing.T) {
 		t.Errorf("the modules below are %q", got)
 	}
 	listing := must(toolchain.List(t.Context(), []string{"./...", "./typo"}))
-	if len(listing.Packages) != 1 || len(listing.Unmatched) != 1 {
-		t.Fatalf("got %+v, want one package and one complaint", listing)
+	if len(listing.Packages) != 1 || len(listing.Untested) != 3 || len(listing.Unmatched) != 1 {
+		t.Fatalf("got %+v, want one package with tests, three without, and one complaint", listing)
 	}
 	pkg := listing.Packages[0]
 	if got := slices.Sorted(maps.Keys(pkg.Inputs)); !slices.Equal(got, []string{"example.com/m/a", "example.com/m/fortests", "example.com/m/used"}) {
@@ -72,10 +72,13 @@ func TestListAndLink(t *testing.T) {
 	if bytes.Equal(must(os.ReadFile(program.Binary(1).Path)), must(os.ReadFile(program.Binary(2).Path))) {
 		t.Error("two layouts are the same binary")
 	}
-	if err := os.WriteFile(filepath.Join(dir, "used", "used.go"), []byte("package used // saved again\n"), 0o666); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "used", "used.go"), []byte(`package used; func init() { println("saved again") }`), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	if err := program.Link(t.Context(), 3); !errors.Is(err, ErrSourceChanged) {
-		t.Errorf("a layout of edited source gave %v", err)
+	if err := program.Link(t.Context(), 3); err != nil || bytes.Contains(must(os.ReadFile(program.Binary(3).Path)), []byte("saved again")) {
+		t.Errorf("a later layout holds an edit that the first lacks, or gave %v", err)
+	}
+	if _, err := program.goLink(t.Context(), 4); !errors.Is(err, ErrSourceChanged) {
+		t.Errorf("building edited source gave %v", err)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -134,7 +135,7 @@ func (t *Toolchain) dropBrokenHook(ctx context.Context, overlay string) bool {
 	if overlay == "" {
 		return false
 	}
-	if _, err := t.run(ctx, "build", "-overlay="+overlay, hook.Probe); err == nil || ctx.Err() != nil {
+	if _, err := t.run(ctx, "build", "-overlay="+overlay, hook.Probe); err == nil || ctx.Err() != nil || errors.Is(err, ErrResources) {
 		return false
 	}
 	t.mu.Lock()
@@ -157,6 +158,11 @@ func (t *Toolchain) askLinker(ctx context.Context) linker {
 	return linker{shuffles: usage != nil && strings.Contains(usage.Error(), "-randlayout")}
 }
 
+// ErrResources marks a failure that says nothing about the code, and so must not be held against any side.
+var ErrResources = errors.New("the go command ran out of disk space or memory")
+
+var outOfResources = regexp.MustCompile(`(?m)(no space left on device|disk quota exceeded|not enough space on the disk\.|cannot allocate memory|signal: killed)\r?$`)
+
 // run returns the go command's output, or an error that holds what it complained of.
 func (t *Toolchain) run(ctx context.Context, args ...string) ([]byte, error) {
 	out, _, err := t.execute(ctx, nil, t.goCommand, args...)
@@ -173,6 +179,8 @@ func (t *Toolchain) execute(ctx context.Context, env []string, tool string, args
 	switch {
 	case ctx.Err() != nil:
 		return nil, "", context.Cause(ctx)
+	case err != nil && outOfResources.Match(stderr.Bytes()):
+		return nil, "", fmt.Errorf("%w: %s; free some, or point BENCHRUN_CACHE and GOCACHE at a larger disk", ErrResources, outOfResources.Find(stderr.Bytes()))
 	case err != nil && stderr.Len() > 0:
 		return nil, "", errors.New(record.Redact(strings.TrimSpace(stderr.String())))
 	case err != nil:

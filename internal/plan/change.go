@@ -46,7 +46,8 @@ func newChange(base, head *Code, run *record.Run) *change {
 // product reports whether the code under test differs, and names a new version of Go or of a dependency.
 func (c *change) product(base, head *unit, run *record.Run) bool {
 	differs := c.everything || base.Toolchain.Version != head.Toolchain.Version
-	if base.Godebug != head.Godebug {
+	// Only a test binary has the setting.
+	if base.Godebug != head.Godebug && len(base.TestFiles) > 0 && len(head.TestFiles) > 0 {
 		differs = true
 		run.Notice("the go line or a godebug setting differs in %s, and with it the runtime's defaults", c.head.Label)
 	}

@@ -22,8 +22,9 @@ type Code struct {
 	Tree      *source.Tree
 	Toolchain *gobuild.Toolchain
 
-	dir       string
-	salt      int
+	dir  string
+	salt int
+	// units have test files. byKey also has the packages without.
 	units     []*unit
 	byKey     map[string]*unit
 	unmatched []string
@@ -50,6 +51,9 @@ type discovery struct {
 	top   string
 	procs int
 }
+
+// builds reports whether the side has the package, and it is not known to be broken.
+func (u *unit) builds() bool { return u != nil && u.broken == nil }
 
 // root is the folder of the user's own code.
 func (u *unit) root() string {
@@ -111,11 +115,16 @@ func (p *Planner) load(ctx context.Context, c *Code, env []string) (*Code, error
 		if rel, ok := c.inTree(pkg.Dir); ok {
 			u.key = "./" + rel
 		}
+		if c.byKey[u.key] = u; len(pkg.TestFiles) == 0 {
+			// It has nothing to run, but another side may lend it a benchmark.
+			u.tests = &benchcode.Package{}
+			continue
+		}
 		if u.tests, err = benchcode.Load(pkg.Dir, pkg.TestFiles); err != nil {
 			u.tests, u.broken = &benchcode.Package{}, &testbin.Failure{State: record.Failed, Output: c.relative(err.Error())}
 		}
 		u.tops = slices.DeleteFunc(u.tests.Benchmarks(), func(top string) bool { return pattern.Within(top) == "" })
-		c.units, c.byKey[u.key] = append(c.units, u), u
+		c.units = append(c.units, u)
 	}
 	return c, nil
 }
@@ -144,7 +153,7 @@ func (p *Planner) list(ctx context.Context, c *Code, env []string) ([]*gobuild.P
 			return nil, err
 		}
 		c.unmatched = listing.Unmatched
-		return listing.Packages, nil
+		return slices.Concat(listing.Packages, listing.Untested), nil
 	}
 	var packages []*gobuild.Package
 	for _, dir := range modules {
@@ -156,7 +165,7 @@ func (p *Planner) list(ctx context.Context, c *Code, env []string) ([]*gobuild.P
 		if err != nil {
 			return nil, err
 		}
-		packages = append(packages, listing.Packages...)
+		packages = slices.Concat(packages, listing.Packages, listing.Untested)
 	}
 	return packages, nil
 }

@@ -70,9 +70,9 @@ func (l *lineup) data(v *version) (testdata, other bool) {
 
 // editedIn returns the first head whose code for a benchmark is not base's, or 0.
 func (l *lineup) editedIn(top string) int {
-	if base := l.units[0]; base != nil && base.broken == nil {
+	if base := l.units[0]; base.builds() {
 		for side, u := range l.units {
-			if u != nil && u.broken == nil && u.tests.Digest(top) != base.tests.Digest(top) {
+			if u.builds() && u.tests.Digest(top) != base.tests.Digest(top) {
 				return side
 			}
 		}

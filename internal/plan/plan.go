@@ -3,6 +3,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -75,14 +76,16 @@ func (p *Planner) spend(phase string, since time.Time) { p.Run.Spend(phase, time
 // build links the first layout of each unit that lacks one. A unit that does not build keeps the reason.
 func (p *Planner) build(ctx context.Context, units ...*unit) error {
 	defer p.spend("build", time.Now())
-	units = slices.DeleteFunc(slices.Clone(units), func(u *unit) bool { return u == nil || u.layouts != nil || u.broken != nil })
+	units = slices.DeleteFunc(slices.Clone(units), func(u *unit) bool { return !u.builds() || u.layouts != nil || len(u.TestFiles) == 0 })
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, u := range units {
 		p.Progress("building", i, len(units), u.ImportPath)
 		group.Go(func() error {
 			program := u.Program(u.code.salt, u.code.top())
-			if err := program.Link(ctx, 1); err != nil {
+			if err := program.Link(ctx, 1); errors.Is(err, gobuild.ErrResources) {
+				return err
+			} else if err != nil {
 				u.broken = &testbin.Failure{State: record.Failed, Output: u.code.relative(err.Error())}
 			} else {
 				u.layouts = &measure.Layouts{Program: program}
@@ -90,8 +93,7 @@ func (p *Planner) build(ctx context.Context, units ...*unit) error {
 			return nil
 		})
 	}
-	_ = group.Wait() // each unit keeps its own error
-	return context.Cause(ctx)
+	return cmp.Or(group.Wait(), context.Cause(ctx))
 }
 
 // discover returns the leaves of one top-level benchmark, or none if the unit lacks it.

@@ -148,7 +148,7 @@ func (p *Planner) Selftest(ctx context.Context, base, head *Code) ([]*measure.Jo
 	for i, f := range all {
 		job := p.newJob(f.unit.ImportPath, nameOf(f.leaf.Benchmark), f.procs)
 		if f.leaf.Failure == nil {
-			if twins[i] == nil || twins[i].broken != nil {
+			if !twins[i].builds() {
 				return nil, fmt.Errorf("%s was edited during the run; try again", f.unit.ImportPath)
 			}
 			addSide(job, base.Label, f.unit, f.leaf)

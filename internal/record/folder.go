@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -152,7 +153,7 @@ func (f *Folder) Save() error {
 // Close saves the run and frees the folder.
 func (f *Folder) Close() error {
 	// run.json comes last, since it may declare the samples complete.
-	return errors.Join(f.rewriteSamples(), f.Save(), f.release())
+	return cmp.Or(f.rewriteSamples(), f.Save(), f.release())
 }
 
 const tempSuffix = ".tmp"

@@ -91,7 +91,8 @@ func Do(ctx context.Context, cfg Config, run *record.Run, work func(context.Cont
 		s.Run.Errors = append(s.Run.Errors, record.Redact(err.Error()))
 	}
 	s.Run.Spend("total", time.Since(s.started))
-	if err := s.Folder.Close(); err != nil {
+	// A full disk that ended the run need not be named twice.
+	if err := s.Folder.Close(); err != nil && len(s.Run.Errors) == 0 {
 		s.Run.Errors = append(s.Run.Errors, err.Error())
 	}
 	return s, nil

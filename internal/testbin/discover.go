@@ -64,7 +64,9 @@ func (r *Runner) Discover(ctx context.Context, spec Spec, top string, pattern Pa
 		}
 		p.out.files.inspect(p.started, p.tempDir)
 		maps.Copy(r.Better, p.out.better)
-		maps.Copy(files.Paths, p.out.files.Paths)
+		for path, opened := range p.out.files.Paths {
+			files.add(path, opened)
+		}
 		files.Unknown = files.Unknown || p.out.files.Unknown || p.out.hooked == nil
 		files.Written = max(files.Written, p.out.files.Written)
 		if crash == "" || crash == top || slices.Contains(skip, exactly(crash)) {

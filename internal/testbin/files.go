@@ -24,6 +24,11 @@ func (f *Files) add(path string, opened bool) {
 		f.Paths = map[string]bool{}
 	}
 	f.Paths[path] = f.Paths[path] || opened
+	// Any folder on the way may be a link, which a change can point elsewhere.
+	dir := filepath.Dir(path)
+	if _, known := f.Paths[dir]; !known {
+		f.add(dir, false)
+	}
 }
 
 // Reads reports whether a change to path could show: the process touched it, or listed a folder above it.
@@ -55,12 +60,13 @@ func (f *Files) inspect(start time.Time, tempDir string) {
 			f.Paths[target] = true
 		}
 		info, err := os.Stat(path)
-		if err != nil {
+		switch {
+		case err != nil:
 			// A file that was made and removed leaves its mark on the folder.
 			info, err = os.Stat(filepath.Dir(path))
-		} else if !info.Mode().IsRegular() {
+		case !info.Mode().IsRegular():
 			continue
-		} else if info.Mode()&0o111 != 0 {
+		case info.Mode()&0o111 != 0:
 			f.Unknown = true
 		}
 		if err == nil && info.ModTime().After(start.Add(-clockLag)) {

@@ -33,7 +33,7 @@ func describe(leaves []*Leaf) (lines []string) {
 }
 
 func endLine(name string, state callState) string {
-	return fmt.Sprintf("T end %s %s 2 10 1 8 0 1 1 1 1 10 false false false 0 0 0 0 0\n", name, state)
+	return fmt.Sprintf("T end %s %s 2 10 1 8 0 1 1 1 1 10 false false false 0 0 0 0 0 0 0\n", name, state)
 }
 
 var transcripts = []struct {
@@ -119,7 +119,8 @@ func TestAListedFolderStandsForItsFiles(t *testing.T) {
 	var files Files
 	files.add(filepath.Join(root, "listed"), true)
 	files.add(filepath.Join(root, "seen"), false)
-	for name, want := range map[string]bool{"listed/a/b": true, "seen": true, "seen/a": false, "listed2": false} {
+	files.add(filepath.Join(root, "link", "file"), true)
+	for name, want := range map[string]bool{"listed/a/b": true, "seen": true, "seen/a": false, "listed2": false, "link": true, "link/other": false} {
 		if files.Reads(filepath.Join(root, name)) != want {
 			t.Errorf("Reads(%s) is not %v", name, want)
 		}
