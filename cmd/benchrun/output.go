@@ -26,13 +26,14 @@ func (a *app) conclude(c *cli.Command, run *record.Run, dir string) error {
 	case result.Outcome == compare.Regression && run.Kind == record.Gate:
 		a.exit = exitGateFailed
 	}
-	err := a.print(c, result, dir)
+	// Saving comes first, since a reader that closes the pipe, as head does, ends the process.
+	var saveErr error
 	if dir != "" {
-		if saveErr := report.Save(dir, result); saveErr != nil {
-			err = errors.Join(err, fmt.Errorf("cannot save the reports: %w; free some space, then run benchrun report on the folder", saveErr))
-		} else if c.String("format") != "text" {
-			fmt.Fprintln(a.stderr, "benchrun: saved in", shortPath(dir))
-		}
+		saveErr = report.Save(dir, result)
+	}
+	err := errors.Join(a.print(c, result, dir), saveErr)
+	if dir != "" && saveErr == nil {
+		fmt.Fprintln(a.stderr, "benchrun: saved in", shortPath(dir))
 	}
 	if c.String("format") != "text" {
 		// Whoever reads only the log must still learn why it failed.
