@@ -6,11 +6,37 @@ import (
 	"slices"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/benchrun/benchrun/impls/asks"
 )
 
-func BenchmarkAsks(b *testing.B) { run(b, askRows()) }
+func BenchmarkAsks(b *testing.B) {
+	rows := askRows()
+	for i := range rows {
+		rows[i].workload = warmed(rows[i].workload)
+	}
+	run(b, rows)
+}
+
+// warmed lets a design's own layout settle (its holes, its nodes, its buffers)
+// by running one turn of a script, or as much of it as fits in the limit. The
+// asks start in their steady state, so a slow design is at no disadvantage.
+func warmed(w workload[asks.Constructor]) workload[asks.Constructor] {
+	const limit = 10 * time.Millisecond
+	return func(tb testing.TB, design asks.Constructor, rng *rand.Rand) func() int {
+		operation := w(tb, design, rng)
+		for done, start := 0, time.Now(); done < scriptTurn && time.Since(start) < limit; {
+			for range min(done/8+1, scriptTurn-done) {
+				operation()
+				done++
+			}
+		}
+		return operation
+	}
+}
+
+const scriptTurn = len(script{}.draws)
 
 func askRows() (rows []row[asks.Constructor]) {
 	add := func(name string, w func(askMix) workload[asks.Constructor], mix askMix, sizes []int, short ...int) {
@@ -34,7 +60,10 @@ func askRows() (rows []row[asks.Constructor]) {
 	add("op=drain/n=%d", drainAsks, usual, bulk, 2000)
 	// Hostile to bitmap.
 	add("op=many-priorities/n=%d", churnAsks, askMix{priorities: 1000, perSecond: 8}, []int{1000})
-	add("op=load-reversed/n=%d", loadAsks, askMix{priorities: 1, perSecond: -1}, []int{2000})
+	add("op=load-reversed/n=%d", loadAsks, askMix{priorities: 1, perSecond: -1, read: true}, []int{2000})
+	add("op=load-read/n=%d", loadAsks, askMix{priorities: 4, perSecond: 8, read: true}, []int{2000})
+	add("op=replace-read/n=%d", replaceAsks, askMix{priorities: 4, unordered: true, read: true}, []int{1000})
+	add("op=walk-changed/n=%d", walkChangedAsks, usual, []int{1000})
 	return rows
 }
 
@@ -45,6 +74,7 @@ type askMix struct {
 	priorities int32
 	perSecond  int64 // asks that share a creation time; if negative, time runs backward
 	unordered  bool  // creation times are random
+	read       bool  // an operation ends by reading the first ask, so no design can put off ordering
 }
 
 // created is the creation time of the nth ask to arrive.
@@ -79,6 +109,39 @@ func (m askMix) byPriority(all []*asks.Ask) []*asks.Ask {
 	}
 	slices.Reverse(groups)
 	return slices.Concat(groups...)
+}
+
+// A history is asks in order of arrival, in which one that was replaced comes
+// again. It ages a population without a queue, so at one cost for all designs.
+type history struct {
+	mix     askMix
+	arrived []*asks.Ask
+}
+
+// agingSteps is enough to replace nearly every ask that a script ever picks.
+func (m askMix) agingSteps() int { return min(8*m.n, 2*scriptTurn) }
+
+func (m askMix) history(all []*asks.Ask) *history {
+	return &history{m, append(make([]*asks.Ask, 0, m.n+m.agingSteps()), all...)}
+}
+
+func (h *history) replace(a *asks.Ask) {
+	a.Created, a.Wanted, a.Allocated = h.mix.created(int64(len(h.arrived))), 1, 0
+	h.arrived = append(h.arrived, a)
+}
+
+// build returns the queue that the history leaves.
+func (h *history) build(tb testing.TB, design asks.Constructor) *askBench {
+	latest, seen := make([]*asks.Ask, 0, h.mix.n), make([]bool, h.mix.n)
+	for _, a := range slices.Backward(h.arrived) {
+		if !seen[a.Tag] {
+			latest, seen[a.Tag] = append(latest, a), true
+		}
+	}
+	slices.Reverse(latest)
+	b := h.mix.build(tb, design, latest)
+	b.all, b.arrivals = slices.Clone(h.arrived[:h.mix.n]), int64(len(h.arrived))
+	return b
 }
 
 // An askBench is a prebuilt queue.
@@ -134,6 +197,25 @@ func walkAsks(m askMix) workload[asks.Constructor] {
 	}
 }
 
+// walkChangedAsks allocates a random ask, visits the others and deallocates it.
+func walkChangedAsks(m askMix) workload[asks.Constructor] {
+	return func(tb testing.TB, design asks.Constructor, rng *rand.Rand) func() int {
+		q, picks := m.build(tb, design, m.asks(rng)), newScript(rng, m.n)
+		var digest int
+		visit := func(a *asks.Ask) bool {
+			digest += int(a.Tag)
+			return true
+		}
+		return func() int {
+			a := q.all[picks.next()]
+			must(tb, q.Allocate(a))
+			q.Walk(visit)
+			must(tb, q.Deallocate(a))
+			return digest
+		}
+	}
+}
+
 // allocateAsks allocates a random ask and deallocates it.
 func allocateAsks(m askMix) workload[asks.Constructor] {
 	return func(tb testing.TB, design asks.Constructor, rng *rand.Rand) func() int {
@@ -164,10 +246,17 @@ func topAsks(m askMix) workload[asks.Constructor] {
 // replaceAsks removes a random ask and adds a new one.
 func replaceAsks(m askMix) workload[asks.Constructor] {
 	return func(tb testing.TB, design asks.Constructor, rng *rand.Rand) func() int {
-		q, picks := m.build(tb, design, m.asks(rng)), newScript(rng, m.n)
+		all, picks := m.asks(rng), newScript(rng, m.n)
+		past := m.history(all)
+		for range m.agingSteps() {
+			past.replace(all[picks.next()])
+		}
+		q := past.build(tb, design)
 		return func() int {
 			a := q.all[picks.next()]
-			q.replace(a)
+			if q.replace(a); m.read {
+				q.Walk(q.stop)
+			}
 			return int(a.Tag) + int(a.Created)
 		}
 	}
@@ -178,17 +267,39 @@ func replaceAsks(m askMix) workload[asks.Constructor] {
 func churnAsks(m askMix) workload[asks.Constructor] {
 	return func(tb testing.TB, design asks.Constructor, rng *rand.Rand) func() int {
 		all := m.asks(rng)
-		running := m.byPriority(all)[:m.n/2]
+		ordered := m.byPriority(all)
+		running := ordered[:m.n/2]
 		for _, a := range running {
 			a.Wanted, a.Allocated = 0, 1
 		}
-		q, picks := m.build(tb, design, all), newScript(rng, len(running))
+		past, picks := m.history(all), newScript(rng, len(running))
+		past.churn(running, ordered[m.n/2:], picks)
+		q := past.build(tb, design)
 		return func() (digest int) {
 			slot := &running[picks.next()]
 			q.replace(*slot)
 			*slot, digest = q.allocateFirst()
 			return digest
 		}
+	}
+}
+
+// churn does what churnAsks times, with a first-in, first-out line for each priority.
+func (h *history) churn(running, pending []*asks.Ask, picks *script) {
+	lines, top := make([][]*asks.Ask, h.mix.priorities), int32(0)
+	join := func(a *asks.Ask) { lines[a.Priority], top = append(lines[a.Priority], a), max(top, a.Priority) }
+	for _, a := range pending {
+		join(a)
+	}
+	for range h.mix.agingSteps() {
+		slot := &running[picks.next()]
+		h.replace(*slot)
+		join(*slot)
+		for len(lines[top]) == 0 {
+			top--
+		}
+		*slot, lines[top] = lines[top][0], lines[top][1:]
+		(*slot).Wanted, (*slot).Allocated = 0, 1
 	}
 }
 
@@ -200,6 +311,9 @@ func loadAsks(m askMix) workload[asks.Constructor] {
 			q.Remove("")
 			for _, a := range q.all {
 				must(tb, q.Add(a))
+			}
+			if m.read {
+				q.Walk(q.stop)
 			}
 			return int(q.TopPriority())
 		}

@@ -2,150 +2,188 @@ package asks
 
 import (
 	"cmp"
-	"math"
 	"math/bits"
 	"slices"
 )
 
 // bitmap keeps a bucket for each priority, in which an ask stays in its slot
-// and a bit says whether it is pending. Every ask knows its slot, so only
-// an insertion out of time order has to search.
+// and a bit says whether it is pending. New asks wait in an inbox until the
+// order is next read, so a burst is sorted once, and an ask that leaves before
+// then is never filed at all.
 type bitmap struct {
 	keyTable
-	ranked  []*bucket // those with asks, highest priority first
-	byID    []*bucket
+	inbox []*Ask // an ask here has no bucket, and its slot is its index
+
+	ranked  []*bucket // highest priority first
+	active  []uint64  // a bit for each rank, set if its bucket has a marked word
+	sweepAt int       // the number of buckets at which the empty ones are retired
 	retired []*bucket
-	moving  []*Ask // scratch for laying a bucket out
+
+	fullWalks int    // since the last change
+	listed    []*Ask // the pending asks, once fullWalks is listAfter
 }
+
+// A queue in which nothing fits is walked to its end cycle after cycle. After
+// this many such walks with no change between them, it is copied to a plain list.
+const listAfter = 2
 
 func newBitmap() Order { return new(bitmap) }
 
-func (o *bitmap) rank(priority int32) (int, bool) {
-	return slices.BinarySearchFunc(o.ranked, priority, func(b *bucket, p int32) int { return cmp.Compare(p, b.priority) })
-}
-
-func (o *bitmap) bucketFor(priority int32) *bucket {
-	// Most queues have a handful of priorities. Counting has no branch to mispredict.
-	if len(o.ranked) <= 8 {
-		at := 0
-		for _, b := range o.ranked {
-			at += flag(b.priority > priority)
-		}
-		if at < len(o.ranked) && o.ranked[at].priority == priority {
-			return o.ranked[at]
-		}
+func (o *bitmap) All(visit func(*Ask)) {
+	for _, a := range o.inbox {
+		visit(a)
 	}
-	at, found := o.rank(priority)
-	if !found {
-		if len(o.retired) == 0 {
-			b := &bucket{id: int32(len(o.byID))}
-			o.byID, o.retired = append(o.byID, b), append(o.retired, b)
-		}
-		last := len(o.retired) - 1
-		o.ranked, o.retired = slices.Insert(o.ranked, at, o.retired[last]), o.retired[:last]
-		o.ranked[at].priority = priority
-	}
-	return o.ranked[at]
-}
-
-func (o *bitmap) Load(sorted []*Ask) {
-	for _, b := range slices.Backward(o.ranked) {
-		o.retire(b)
-	}
-	o.ranked = o.ranked[:0]
-	for len(sorted) > 0 {
-		n := 1
-		for n < len(sorted) && sorted[n].Priority == sorted[0].Priority {
-			n++
-		}
-		o.bucketFor(sorted[0].Priority).fill(sorted[:n], packed)
-		o.moving = slices.Grow(o.moving[:0], n)
-		sorted = sorted[n:]
-	}
-}
-
-func (o *bitmap) retire(b *bucket) {
-	b.empty()
-	o.retired = append(o.retired, b)
-}
-
-func (o *bitmap) Insert(a *Ask) {
-	b := o.bucketFor(a.Priority)
-	if len(b.asks) == cap(b.asks) {
-		o.layOut(b, packed)
-	}
-	for !b.insert(a) {
-		o.layOut(b, spaced)
-	}
-}
-
-func (o *bitmap) layOut(b *bucket, stride int) {
-	o.moving = o.moving[:0]
-	for _, a := range b.asks {
-		if a != nil {
-			o.moving = append(o.moving, a)
-		}
-	}
-	b.fill(o.moving, stride)
-	clear(o.moving)
-}
-
-func (o *bitmap) Delete(a *Ask) {
-	b := o.byID[a.group]
-	b.asks[a.slot] = nil
-	b.pending.remove(a.slot)
-	if b.held--; b.held == 0 {
-		at, _ := o.rank(b.priority)
-		o.ranked = slices.Delete(o.ranked, at, at+1)
-		o.retire(b)
-	}
-}
-
-func (o *bitmap) Exhaust(a *Ask) { o.byID[a.group].pending.remove(a.slot) }
-
-func (o *bitmap) Revive(asks []*Ask) {
-	for _, a := range asks {
-		o.byID[a.group].pending.add(a.slot)
-	}
-}
-
-func (o *bitmap) Walk(visit func(*Ask) bool) {
 	for _, b := range o.ranked {
-		for i, left := 0, b.pending.size; left > 0; i++ {
-			for summary := b.pending.summary[i]; summary != 0; summary &= summary - 1 {
-				w := i*64 + bits.TrailingZeros64(summary)
-				word, asks := b.pending.words[w], b.asks[w*64:]
-				if word == math.MaxUint64 {
-					if left, word = left-64, 0; !visitAll(asks[:64], visit) {
-						return
-					}
-				}
-				for ; word != 0; word &= word - 1 {
-					if left--; !visit(asks[bits.TrailingZeros64(word)]) {
-						return
-					}
-				}
+		for _, a := range b.asks {
+			if a != nil {
+				visit(a)
 			}
 		}
 	}
 }
 
-// visitAll is kept out of line, where a call to visit has few registers to save.
-//
-//go:noinline
-func visitAll(asks []*Ask, visit func(*Ask) bool) bool {
+func (o *bitmap) Load(sorted []*Ask) {
+	for _, b := range o.ranked {
+		b.empty()
+	}
+	clear(o.inbox)
+	clear(o.listed)
+	o.inbox, o.listed, o.fullWalks = slices.Grow(o.inbox[:0], len(sorted)), o.listed[:0], 0
+	for len(sorted) > 0 {
+		n := 1
+		for n < len(sorted) && sorted[n].Priority == sorted[0].Priority {
+			n++
+		}
+		b := o.bucketFor(sorted[0].Priority)
+		b.fill(sorted[:n])
+		o.activate(b)
+		sorted = sorted[n:]
+	}
+}
+
+func (o *bitmap) Insert(a *Ask) {
+	o.fullWalks = 0
+	a.bucket, a.slot = nil, uint32(len(o.inbox))
+	o.inbox = append(o.inbox, a)
+}
+
+func (o *bitmap) Delete(a *Ask) {
+	o.fullWalks = 0
+	if b := a.bucket; b != nil {
+		b.remove(a.slot)
+		a.bucket = nil
+		return
+	}
+	last := len(o.inbox) - 1
+	moved := o.inbox[last]
+	o.inbox[a.slot], moved.slot = moved, a.slot
+	o.inbox[last] = nil
+	o.inbox = o.inbox[:last]
+}
+
+// file moves the inbox into the buckets, oldest first, so that most are appended.
+func (o *bitmap) file() {
+	if len(o.inbox) > 1 {
+		slices.SortFunc(o.inbox, func(a, b *Ask) int {
+			return cmp.Or(cmp.Compare(a.Created, b.Created), cmp.Compare(a.arrival, b.arrival))
+		})
+	}
+	for i, a := range o.inbox {
+		b := o.bucketFor(a.Priority)
+		b.insert(a)
+		o.activate(b)
+		o.inbox[i] = nil
+	}
+	o.inbox = o.inbox[:0]
+}
+
+func (o *bitmap) Exhaust(a *Ask) {
+	o.fullWalks = 0
+	if b := a.bucket; b != nil {
+		b.clearPending(a.slot)
+	}
+}
+
+func (o *bitmap) Revive(asks []*Ask) {
+	o.fullWalks = 0
 	for _, a := range asks {
-		if !visit(a) {
-			return false
+		if b := a.bucket; b != nil {
+			if b.setPending(a.slot); !b.marked(a.slot / 64) {
+				b.mark(a.slot / 64)
+				o.activate(b)
+			}
+		}
+	}
+}
+
+func (o *bitmap) Walk(visit func(*Ask) bool) {
+	if o.fullWalks == listAfter {
+		visitAll(o.listed, visit)
+	} else if o.scan(visit) {
+		o.countFullWalk()
+	}
+}
+
+func (o *bitmap) countFullWalk() {
+	if o.fullWalks++; o.fullWalks == listAfter {
+		clear(o.listed)
+		o.listed = o.listed[:0]
+		o.scan(func(a *Ask) bool {
+			o.listed = append(o.listed, a)
+			return true
+		})
+	}
+}
+
+// scan walks the bitmaps, and reports whether it reached the end.
+func (o *bitmap) scan(visit func(*Ask) bool) bool {
+	if len(o.inbox) > 0 {
+		o.file()
+	}
+	for i, ranks := range o.active {
+		for ; ranks != 0; ranks &= ranks - 1 {
+			b := o.ranked[i*64+bits.TrailingZeros64(ranks)]
+			for w := b.low; w != noWord; w = b.markedAfter(w) {
+				word, asks := b.words[w], b.asks[w*64:]
+				if word == 0 {
+					o.unmark(b, w)
+				}
+				for ; word != 0; word &= word - 1 {
+					if !visit(asks[bits.TrailingZeros64(word)]) {
+						return false
+					}
+				}
+			}
 		}
 	}
 	return true
 }
 
+// visitAll is unrolled because each call makes it reload its registers.
+func visitAll(asks []*Ask, visit func(*Ask) bool) {
+	for ; len(asks) >= 4; asks = asks[4:] {
+		if !visit(asks[0]) || !visit(asks[1]) || !visit(asks[2]) || !visit(asks[3]) {
+			return
+		}
+	}
+	for _, a := range asks {
+		if !visit(a) {
+			return
+		}
+	}
+}
+
 func (o *bitmap) Top() int32 {
-	for _, b := range o.ranked {
-		if b.pending.size > 0 {
-			return b.priority
+	if len(o.inbox) > 0 {
+		o.file()
+	}
+	for i := range o.active {
+		for o.active[i] != 0 {
+			b := o.ranked[i*64+bits.TrailingZeros64(o.active[i])]
+			if b.low != noWord && b.words[b.low] != 0 {
+				return b.priority
+			}
+			o.unmark(b, b.low)
 		}
 	}
 	return NoPriority

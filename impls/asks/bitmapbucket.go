@@ -1,79 +1,165 @@
 package asks
 
-import "slices"
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
 
 // A bucket is the asks of one priority, in order, with holes where some left.
 type bucket struct {
-	pending      slotSet
-	asks         []*Ask  // nil in a hole
-	created      []int64 // ascending, holes included, so that it can be searched
-	held         int
-	id, priority int32
+	words    []uint64 // a bit for each slot, set if its ask is pending
+	marks    []uint64 // a bit for each word, set if it is not zero and until a read finds it so
+	low      uint32   // the first marked word, or noWord
+	rank     uint32
+	priority int32
+	held     int32
+	asks     []*Ask  // nil in a hole
+	created  []int64 // ascending, holes included, so that it can be searched
 }
 
-// How far apart fill puts the asks: spaced leaves room for latecomers.
+const noWord = math.MaxUint32
+
+func (b *bucket) setPending(slot uint32)   { b.words[slot/64] |= 1 << (slot % 64) }
+func (b *bucket) clearPending(slot uint32) { b.words[slot/64] &^= 1 << (slot % 64) }
+func (b *bucket) marked(w uint32) bool     { return b.marks[w/64]&(1<<(w%64)) != 0 }
+
+func (b *bucket) mark(w uint32) {
+	b.marks[w/64] |= 1 << (w % 64)
+	b.low = min(b.low, w)
+}
+
+func (b *bucket) unmark(w uint32) {
+	b.marks[w/64] &^= 1 << (w % 64)
+	if w == b.low {
+		b.low = b.markedAfter(w)
+	}
+}
+
+func (b *bucket) markedAfter(w uint32) uint32 {
+	i := w / 64
+	marks := b.marks[i] &^ (2<<(w%64) - 1)
+	for marks == 0 {
+		if i++; int(i)*64*64 >= len(b.asks) {
+			return noWord
+		}
+		marks = b.marks[i]
+	}
+	return i*64 + uint32(bits.TrailingZeros64(marks))
+}
+
+func (b *bucket) clearBits() {
+	clear(b.words[:(len(b.asks)+63)/64])
+	clear(b.marks)
+	b.low = noWord
+}
+
+func (b *bucket) empty() {
+	b.clearBits()
+	clear(b.asks)
+	b.asks, b.created, b.held = b.asks[:0], b.created[:0], 0
+}
+
+// fill gives an empty bucket its asks.
+func (b *bucket) fill(sorted []*Ask) {
+	b.spread(sorted, packed)
+	b.held = int32(len(sorted))
+}
+
+// How far apart the asks are laid out: spaced leaves room for latecomers.
 const (
 	packed = 1
 	spaced = 2
 )
 
-func (b *bucket) empty() {
-	b.pending.clearBelow(len(b.asks))
-	clear(b.asks)
-	b.asks, b.created, b.held = b.asks[:0], b.created[:0], 0
+// layOut closes the holes, with no branch on where they are, and spreads the asks again.
+func (b *bucket) layOut(stride int) {
+	b.clearBits()
+	asks, kept := b.asks, 0
+	for _, a := range asks {
+		asks[kept] = a
+		kept += flag(a != nil)
+	}
+	clear(asks[kept:])
+	b.spread(asks[:kept], stride)
 }
 
-// fill replaces the contents. It leaves enough free slots at the end that the
-// insertions which use them up pay for the next fill.
-func (b *bucket) fill(sorted []*Ask, stride int) {
-	b.empty()
+// spread works from the back, so sorted may be the front of the bucket's own
+// array. It leaves enough free slots at the end that the insertions which use
+// them up pay for the next layOut.
+func (b *bucket) spread(sorted []*Ask, stride int) {
 	used := len(sorted) * stride
 	if cap(b.asks) <= used+len(sorted)/2 {
 		slots := (spaced+1)*len(sorted) + 64
-		b.asks, b.created, b.pending = make([]*Ask, 0, slots), make([]int64, 0, slots), newSlotSet(slots)
+		b.asks, b.created = make([]*Ask, 0, slots), make([]int64, 0, slots)
+		b.words, b.marks = make([]uint64, slots/64+1), make([]uint64, slots/(64*64)+1)
 	}
-	b.asks, b.created, b.held = b.asks[:used], b.created[:used], len(sorted)
-	for i, a := range sorted {
-		b.place(a, i*stride)
-		b.created[i*stride+stride-1] = a.Created
+	b.asks, b.created = b.asks[:used], b.created[:used]
+	for i, a := range slices.Backward(sorted) {
+		last := i*stride + stride - 1
+		b.asks[last], b.created[last] = nil, a.Created
+		b.place(a, uint32(i*stride))
 	}
 }
 
-func (b *bucket) place(a *Ask, slot int) {
-	a.group, a.slot = b.id, int32(slot)
+// place takes a slot that is not pending.
+func (b *bucket) place(a *Ask, slot uint32) {
+	a.bucket, a.slot = b, slot
 	b.asks[slot], b.created[slot] = a, a.Created
 	if a.Wanted > 0 {
-		b.pending.add(a.slot)
+		b.setPending(slot)
+		b.mark(slot / 64)
 	}
 }
 
-// insert needs a free slot at the end. It fails if it would have to shift so
-// many asks that spacing the bucket out is the better buy.
-func (b *bucket) insert(a *Ask) bool {
-	end := len(b.asks)
-	at, hole := end, end
-	if end > 0 && a.Created < b.created[end-1] {
-		at = b.firstAfter(a.Created)
-		if at > 0 && b.asks[at-1] == nil {
-			at--
-		}
-		reach := min(end, at+32+end/64)
-		if offset := slices.Index(b.asks[at:reach], nil); offset >= 0 {
-			hole = at + offset
-		} else if reach < end {
-			return false
+func (b *bucket) remove(slot uint32) {
+	b.asks[slot] = nil
+	b.clearPending(slot)
+	b.held--
+}
+
+// insert takes an ask that arrived after any of the bucket's with the same time.
+func (b *bucket) insert(a *Ask) {
+	if len(b.asks) == cap(b.asks) {
+		b.layOut(packed)
+	}
+	at := len(b.asks)
+	if at == 0 || a.Created >= b.created[at-1] {
+		b.extend()
+	} else {
+		for at = b.openSlot(a.Created); at < 0; at = b.openSlot(a.Created) {
+			b.layOut(spaced)
 		}
 	}
-	if hole == end {
-		b.asks, b.created = b.asks[:end+1], b.created[:end+1]
+	b.place(a, uint32(at))
+	b.held++
+}
+
+func (b *bucket) extend() {
+	b.asks, b.created = b.asks[:len(b.asks)+1], b.created[:len(b.asks)+1]
+}
+
+// openSlot makes room for a latecomer. It returns -1 if it would have to shift
+// so many asks that spacing the bucket out is the better buy.
+func (b *bucket) openSlot(created int64) int {
+	at, end := b.firstAfter(created), len(b.asks)
+	if at > 0 && b.asks[at-1] == nil {
+		return at - 1
+	}
+	hole, reach := end, min(end, at+32+end/64)
+	switch offset := slices.Index(b.asks[at:reach], nil); {
+	case offset >= 0:
+		hole = at + offset
+	case reach < end:
+		return -1
+	default:
+		b.extend()
 	}
 	for ; hole > at; hole-- {
-		b.pending.remove(int32(hole - 1))
-		b.place(b.asks[hole-1], hole)
+		b.clearPending(uint32(hole - 1))
+		b.place(b.asks[hole-1], uint32(hole))
 	}
-	b.place(a, at)
-	b.held++
-	return true
+	return at
 }
 
 // firstAfter returns the first slot created after the given time. The search
@@ -91,36 +177,4 @@ func flag(b bool) int {
 		return 1
 	}
 	return 0
-}
-
-// A slotSet is a two-level bitmap: a summary bit says that a word is not zero.
-type slotSet struct {
-	size           int
-	words, summary []uint64
-}
-
-func newSlotSet(slots int) slotSet {
-	return slotSet{words: make([]uint64, slots/64+1), summary: make([]uint64, slots/(64*64)+1)}
-}
-
-// add takes a slot that is not in the set.
-func (s *slotSet) add(slot int32) {
-	s.words[slot>>6] |= 1 << (slot & 63)
-	s.summary[slot>>12] |= 1 << (slot >> 6 & 63)
-	s.size++
-}
-
-func (s *slotSet) remove(slot int32) {
-	word := &s.words[slot>>6]
-	s.size -= int(*word >> (slot & 63) & 1)
-	if *word &^= 1 << (slot & 63); *word == 0 {
-		s.summary[slot>>12] &^= 1 << (slot >> 6 & 63)
-	}
-}
-
-// clearBelow empties a set that has no slot at or beyond end.
-func (s *slotSet) clearBelow(end int) {
-	clear(s.words[:(end+63)/64])
-	clear(s.summary)
-	s.size = 0
 }

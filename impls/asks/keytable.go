@@ -1,88 +1,157 @@
 package asks
 
 import (
-	"hash/maphash"
+	"encoding/binary"
 	"math/bits"
+	"math/rand/v2"
 )
 
-// keyTable is an Index that hashes a key once for a swap or a removal, where a
-// Go map needs a lookup and then a write. It probes linearly in a table that is
-// at most a third full, and closes a gap at once, so it never has to clean up.
+// keyTable finds asks by key. It hashes a key once for a swap or a removal,
+// where a Go map needs a lookup and then a write. Its groups are at most half
+// full on average, so an operation nearly always reads one cache line and
+// takes the same branches.
 type keyTable struct {
-	slots []keySlot // a power of two of them
-	held  int
-	seed  maphash.Seed
+	groups []keyGroup // a power of two of them
+	held   int
+	seed   [2]uint64
 }
 
-type keySlot struct {
-	hash uint64
-	ask  *Ask
+type keyGroup struct {
+	// tags has a byte for each ask: zero if the place is free, or else seven
+	// bits of the hash under a set top bit. Its last byte counts the asks that
+	// found the group full and went on, and stays at 255 once it gets there.
+	tags uint64
+	asks [groupSize]*Ask
 }
+
+const (
+	groupSize = 7
+	lowBits   = 0x0001010101010101
+	topBits   = lowBits << 7
+	onePassed = 1 << (8 * groupSize)
+	maxPassed = 255 * onePassed
+)
+
+func tagOf(hash uint64) uint64 { return hash>>57 | 0x80 }
+
+// matches sets the top bit of each byte that has the hash's tag, and at times
+// that of another taken place.
+func (g *keyGroup) matches(hash uint64) uint64 {
+	differ := g.tags ^ tagOf(hash)*lowBits
+	return (differ - lowBits) &^ differ & topBits
+}
+
+func firstPlace(marks uint64) int { return bits.TrailingZeros64(marks) >> 3 }
+
+// hash folds in 16 bytes with each wide multiplication. The seed is random, so
+// no set of keys collides in every table.
+func (t *keyTable) hash(key string) uint64 {
+	state := t.seed[0] + uint64(len(key))*t.seed[1]
+	var x, y uint64
+	switch n := len(key); {
+	case n >= 8:
+		for rest := key; len(rest) > 16; rest = rest[16:] {
+			state = fold(load64(rest)^t.seed[1], load64(rest[8:])^state)
+		}
+		x, y = load64(key[max(n-16, 0):]), load64(key[n-8:])
+	case n >= 4:
+		x, y = load32(key), load32(key[n-4:])
+	case n > 0:
+		x, y = uint64(key[0])<<8|uint64(key[n/2]), uint64(key[n-1])
+	}
+	return fold(fold(x^t.seed[1], y^state), 0x9e3779b97f4a7c15)
+}
+
+func fold(x, y uint64) uint64 {
+	high, low := bits.Mul64(x, y)
+	return high ^ low
+}
+
+func load32(s string) uint64 { return uint64(binary.LittleEndian.Uint32([]byte(s))) }
+func load64(s string) uint64 { return binary.LittleEndian.Uint64([]byte(s)) }
+
+func (t *keyTable) group(at uint64) *keyGroup { return &t.groups[at&uint64(len(t.groups)-1)] }
 
 func (t *keyTable) Reset(room int) {
-	clear(t.slots)
-	if t.held = 0; len(t.slots) <= 3*room {
-		t.slots, t.seed = make([]keySlot, max(64, 1<<bits.Len(uint(3*room)))), maphash.MakeSeed()
+	clear(t.groups)
+	if t.held = 0; len(t.groups)*groupSize <= 2*room {
+		t.groups = make([]keyGroup, max(4, 1<<bits.Len(uint(2*room/groupSize))))
+		t.seed = [2]uint64{rand.Uint64(), rand.Uint64()}
 	}
 }
 
-// probe returns the key's slot, or the empty one where it would go.
-func (t *keyTable) probe(hash uint64, key string) uint64 {
-	mask := uint64(len(t.slots) - 1)
-	for i := hash & mask; ; i = (i + 1) & mask {
-		if s := &t.slots[i]; s.ask == nil || s.hash == hash && s.ask.Key == key {
-			return i
-		}
-	}
-}
-
-func (t *keyTable) Put(a *Ask) *Ask {
-	if 3*t.held >= len(t.slots) {
+func (t *keyTable) Put(a *Ask) (replaced *Ask) {
+	if 2*t.held >= len(t.groups)*groupSize {
 		t.grow()
 	}
-	hash := maphash.String(t.seed, a.Key)
-	s := &t.slots[t.probe(hash, a.Key)]
-	replaced := s.ask
-	*s = keySlot{hash, a}
-	t.held += flag(replaced == nil)
+	hash := t.hash(a.Key)
+	g := t.group(hash)
+	if g.matches(hash) != 0 || g.tags >= onePassed {
+		replaced = t.Take(a.Key)
+	}
+	for at := hash + 1; g.tags&topBits == topBits; at++ {
+		if g.tags < maxPassed {
+			g.tags += onePassed
+		}
+		g = t.group(at)
+	}
+	place := firstPlace(^g.tags & topBits)
+	g.tags |= tagOf(hash) << (8 * place & 63)
+	g.asks[place] = a
+	t.held++
 	return replaced
 }
 
 func (t *keyTable) grow() {
-	old := t.slots
-	t.slots = make([]keySlot, 2*len(old))
-	for _, s := range old {
-		if s.ask != nil {
-			t.slots[t.probe(s.hash, s.ask.Key)] = s
+	old := t.groups
+	t.groups = nil
+	t.Reset(t.held)
+	for i := range old {
+		for taken := old[i].tags & topBits; taken != 0; taken &= taken - 1 {
+			t.Put(old[i].asks[firstPlace(taken)])
 		}
 	}
+}
+
+// locate returns the key's place and its group, which is nil if there is none,
+// and how far that is from the group that the hash names.
+func (t *keyTable) locate(hash uint64, key string) (g *keyGroup, place int, distance uint64) {
+	for distance := range uint64(len(t.groups)) {
+		g := t.group(hash + distance)
+		for m := g.matches(hash); m != 0; m &= m - 1 {
+			if place := firstPlace(m); g.asks[place].Key == key {
+				return g, place, distance
+			}
+		}
+		if g.tags < onePassed {
+			break
+		}
+	}
+	return nil, 0, 0
 }
 
 func (t *keyTable) Find(key string) *Ask {
-	return t.slots[t.probe(maphash.String(t.seed, key), key)].ask
+	g, place, _ := t.locate(t.hash(key), key)
+	if g == nil {
+		return nil
+	}
+	return g.asks[place]
 }
 
 func (t *keyTable) Take(key string) *Ask {
-	gap, slots := t.probe(maphash.String(t.seed, key), key), t.slots
-	a, mask := slots[gap].ask, uint64(len(slots)-1)
-	if a == nil {
+	hash := t.hash(key)
+	g, place, distance := t.locate(hash, key)
+	if g == nil {
 		return nil
 	}
-	for i := (gap + 1) & mask; slots[i].ask != nil; i = (i + 1) & mask {
-		// An entry may move back as far as the slot that its hash names.
-		if (i-slots[i].hash)&mask >= (i-gap)&mask {
-			slots[gap], gap = slots[i], i
-		}
-	}
-	slots[gap].ask = nil
+	a := g.asks[place]
+	g.asks[place] = nil
+	g.tags &^= 0xff << (8 * place & 63)
 	t.held--
-	return a
-}
-
-func (t *keyTable) All(visit func(*Ask)) {
-	for _, s := range t.slots {
-		if s.ask != nil {
-			visit(s.ask)
+	for i := range distance {
+		if passed := t.group(hash + i); passed.tags < maxPassed {
+			passed.tags -= onePassed
 		}
 	}
+	return a
 }
