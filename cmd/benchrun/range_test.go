@@ -5,7 +5,6 @@ import (
 	"math"
 	"os"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/benchrun/benchrun/internal/compare"
@@ -133,19 +132,29 @@ func TestHistoryExtendsAnEarlierRunAndRefusesAnother(t *testing.T) {
 	p, hashes := newRange(t, 100)
 	hashes = append(hashes, p.commit("no code"), p.commitCost(110))
 	p.overRange("history", hashes[0], "-out", "../run").wantExit(exitDone)
-	samples := "../run/" + record.SamplesPath(hashes[2][:10])
-	before, saved := p.read(samples), p.read("../run/run.json")
+	times := func() (nanos []float64) {
+		run, err := record.Load(p.path("../run"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, sample := range run.Groups[0].Entries[2].Samples {
+			value, _ := sample.Value(record.Time)
+			nanos = append(nanos, value)
+		}
+		return nanos
+	}
+	before, saved := times(), p.read("../run/run.json")
 
 	p.overRange("history", hashes[1], "-out", "../run").wantExit(exitError).wantText("its base is " + hashes[0][:10])
 	p.overRange("history", hashes[0], "-out", "../run", "-tags", "other").wantExit(exitError).wantText("it was made with")
 	p.overRange("history", hashes[0], "-out", "../run", "-head", hashes[1]).wantExit(exitError).wantText(hashes[2][:10] + ", which is not in this range")
-	if p.read("../run/run.json") != saved || p.read(samples) != before {
+	if p.read("../run/run.json") != saved || !slices.Equal(times(), before) {
 		t.Fatal("a refusal changed the earlier run")
 	}
 
 	hashes = append(hashes, p.commitCost(broken), p.commitCost(900))
 	r := p.overRange("history", hashes[0], "-out", "../run").wantExit(exitDone)
-	if !strings.HasPrefix(p.read(samples), strings.TrimSuffix(before, "# end\n")) {
+	if after := times(); len(before) == 0 || len(after) < len(before) || !slices.Equal(after[:len(before)], before) {
 		t.Error("the earlier samples were not kept")
 	}
 	var commits []string
@@ -161,7 +170,7 @@ func TestHistoryExtendsAnEarlierRunAndRefusesAnother(t *testing.T) {
 	if rows := r.rows("Cost", "cost/op"); len(rows) != 2 || math.Abs(rows[0].Ratio-1.1) > 1e-6 || math.Abs(rows[1].Ratio-9) > 1e-6 {
 		t.Errorf("want ratios of 1.1 and 9: %s", r)
 	}
-	p.benchrun("report", "../run").wantExit(exitDone)
+	p.benchrun("report", "../run").wantExit(exitDone).wantText("Step in Cost between " + hashes[2][:10] + " and " + hashes[4][:10])
 	if charts, _ := os.ReadDir(p.path("../run/charts")); len(charts) == 0 {
 		t.Error("no chart was drawn")
 	}

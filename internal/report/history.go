@@ -12,7 +12,7 @@ import (
 func (d *document) describeHistory() {
 	var ends []*match
 	for _, commits := range d.timelines() {
-		if judged := filter(commits, isCompared); judged != nil {
+		if judged := filter(commits, func(m *match) bool { return isCompared(m) || isUnchanged(m) }); judged != nil {
 			last := *judged[len(judged)-1]
 			last.label = literal(last.name)
 			ends = append(ends, &last)
@@ -23,13 +23,64 @@ func (d *document) describeHistory() {
 	if len(ends) > 0 {
 		d.tone = toneOf(ends[0].lead)
 	}
+	ends = filter(ends, isCompared)
 	for _, m := range ends[:min(len(ends), 2*mostNamed)] {
 		drifts := mapped(m.telling(), func(r *compare.Row) phrase {
 			return join(filter([]phrase{movement(r), interval(r)}, func(p phrase) bool { return p != "" }), " ") + ", " + verdict(r)
 		})
 		d.find("Total drift of %s from %s to %s: %s.", m.label, literal(m.lead.Base), literal(m.lead.Head), join(drifts, "; "))
 	}
+	d.findSteps()
 	d.addTimelines()
+}
+
+func isUnchanged(m *match) bool { return m.entry.State == record.Unchanged }
+
+// mostSteps is how many steps the conclusion names. The tables mark them all.
+const mostSteps = 10
+
+func (d *document) findSteps() {
+	found := 0
+	for _, commits := range d.timelines() {
+		steps := stepsOf(commits)
+		for _, m := range commits {
+			if steps[m.entry] == nil {
+				continue
+			}
+			if found++; found <= mostSteps {
+				d.find("Step in %s %s.", literal(m.name), describeSteps(steps[m.entry]))
+			}
+		}
+	}
+	if found > mostSteps {
+		d.find("The tables mark %s.", count(found-mostSteps, "more step"))
+	}
+}
+
+// stepsOf has one benchmark's steps by commit. Throughput is left out, as it only repeats time.
+func stepsOf(commits []*match) map[*record.Entry][]compare.Step {
+	steps := map[*record.Entry][]compare.Step{}
+	for _, step := range commits[0].table.Steps() {
+		if earlier := steps[step.To]; step.Unit != record.Throughput || earlier == nil {
+			steps[step.To] = append(earlier, step)
+		}
+	}
+	return steps
+}
+
+// describeSteps is "between 01a01a0 and 03a03a0: time +10%, worse". It names
+// both, since any commit that lies between them unmeasured may be the cause.
+func describeSteps(steps []compare.Step) phrase {
+	return join(mapped(partition(steps, func(step compare.Step) string { return step.From }), func(alike []compare.Step) phrase {
+		moves := mapped(alike, func(step compare.Step) phrase {
+			size := phrase("from or to zero")
+			if step.Ratio > 0 {
+				size = roughChange(step.Ratio)
+			}
+			return sayf("%s %s, %s", measure(step.Unit), size, string(step.Verdict))
+		})
+		return sayf("between %s and %s: %s", literal(alike[0].From), literal(alike[0].To.Side), join(moves, "; "))
+	}), "; and ")
 }
 
 // timelines has each benchmark's commits, oldest first.
@@ -49,10 +100,20 @@ func (d *document) revisionsBySide() map[string]record.Revision {
 func (d *document) addTimelines() {
 	revisions := d.revisionsBySide()
 	for _, commits := range d.timelines() {
+		if !slices.ContainsFunc(commits, func(m *match) bool { return !isUnchanged(m) }) {
+			continue
+		}
+		var steps map[*record.Entry][]compare.Step
+		if d.res.Run.Kind == record.History {
+			steps = stepsOf(commits)
+		}
 		s := &section{title: literal(commits[0].name) + " against " + literal(commits[0].table.Group.Entries[0].Side), columns: []column{
 			{"commit", nameRole}, {"date", asideRole}, {"per op", asideFigureRole}, {"change", ratioRole},
 			{"interval", asideRole}, {"verdict", wordRole}, {"method", asideRole}, {"subject", asideProseRole},
 		}}
+		if d.confirms(commits[0]) {
+			s.title += ", on fresh samples"
+		}
 		for _, m := range commits {
 			rev := revisions[m.entry.Side]
 			it := m.item(literal(m.entry.Side), func(r *compare.Row) []cell {
@@ -65,21 +126,30 @@ func (d *document) addTimelines() {
 				}
 				return slices.Concat([]cell{date}, resultCells(r), []cell{subject})
 			})
+			if steps[m.entry] != nil {
+				it.notes = append(it.notes, "step "+describeSteps(steps[m.entry]))
+			}
 			s.items = append(s.items, it)
 		}
 		d.sections = append(d.sections, s.tidy())
 	}
-	if failed := filter(d.matches, func(m *match) bool { return m.entry.State == record.Failed }); failed != nil {
-		sides := distinct(mapped(failed, func(m *match) phrase { return literal(m.entry.Side) }))
-		d.alerts = append(d.alerts, alert{label: "stepped over", tone: doubt, text: list(sides, 10) + " did not build or run", output: plainLines(failed[0].entry.Output)})
-	}
+	d.steppedOver(record.Failed, " did not build or run")
+	d.steppedOver(record.Skipped, " could not be paired with base")
 	d.explain(d.matches)
+}
+
+// steppedOver names the commits in a state, and shows the first one's output.
+func (d *document) steppedOver(state record.State, why phrase) {
+	if passed := filter(d.matches, func(m *match) bool { return m.entry.State == state }); passed != nil {
+		sides := distinct(mapped(passed, func(m *match) phrase { return literal(m.entry.Side) }))
+		d.alerts = append(d.alerts, alert{label: "stepped over", tone: doubt, text: list(sides, 10) + why, output: plainLines(passed[0].entry.Output)})
+	}
 }
 
 // historyChart draws one benchmark's time against the fixed base, commit by commit.
 func historyChart(commits []*match, revisions map[string]record.Revision) *chart {
 	rows := filter(mapped(commits, func(m *match) *compare.Row { return m.timeRow() }), func(r *compare.Row) bool { return r != nil })
-	if !slices.ContainsFunc(rows, hasRatio) {
+	if len(rows) < 2 || !slices.ContainsFunc(rows, hasRatio) {
 		return nil
 	}
 	c := newChart("history", commits[0].name, "time against "+commits[0].table.Group.Entries[0].Side, wideChart, 280)
@@ -90,12 +160,25 @@ func historyChart(commits []*match, revisions map[string]record.Revision) *chart
 		c.label(left-6, y.at(tick)+4, "end faint", ratioTick(tick))
 	}
 	step := float64(wideChart-16-left) / float64(len(rows))
-	every := int(math.Ceil(72 / step))
+	every := int(math.Ceil(88 / step))
 	var trend []point
+	steps := stepsOf(commits)
 	for i, r := range rows {
 		x := left + step*(float64(i)+0.5)
 		if (len(rows)-1-i)%every == 0 {
 			c.label(min(x, wideChart-32), bottom+22, "middle faint", clip(plain(r.Head), 10))
+		}
+		if jumps := steps[r.Entry]; jumps != nil && jumps[0].Unit == record.Time {
+			colour := map[compare.Verdict]tone{compare.Worse: bad, compare.Better: good}[jumps[0].Verdict]
+			from := slices.IndexFunc(rows, func(r *compare.Row) bool { return r.Head == jumps[0].From })
+			between := x - step*float64(i-from)/2
+			c.polyline("cross "+string(colour), point{between, top}, point{between, bottom})
+			c.label(between, top-4, "middle "+string(colour), roughChange(jumps[0].Ratio).text())
+		}
+		if r.Entry.State == record.Unchanged {
+			trend = append(trend, point{x, y.at(1)})
+			c.dot(x, y.at(1), string(faint), sayf("%s: the same code as base", r.Head))
+			continue
 		}
 		if !hasRatio(r) {
 			c.label(x, bottom+8, "middle doubt", "×")

@@ -199,7 +199,7 @@ func (r *commitRange) resume(old *record.Run) error {
 		}
 	}
 	for _, g := range run.Groups {
-		// Base runs, or it would have no group: it failed by chance, and gets another try.
+		// A base that failed while it was sampled gets another try.
 		g.Entries[0].State, g.Entries[0].Output = "", ""
 	}
 	folder.Run, r.Folder = run, folder
