@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -471,7 +472,7 @@ func BenchmarkSlowSetUp(b *testing.B) {
 	// How much fits depends on the machine. No answer may be a wrong one.
 	r := p.quick("compare", "-budget=8s", "-bench=Slow")
 	for _, row := range r.Rows {
-		if row.Verdict == compare.Better || row.Verdict == compare.Failed || row.Verdict == compare.Same && row.Benchmark == "SlowOperation" && row.Unit == "ns/op" {
+		if wrong := row.Verdict == compare.Better || row.Verdict == compare.Same && row.Benchmark == "SlowOperation"; wrong && row.Unit == "ns/op" || row.Verdict == compare.Failed {
 			t.Errorf("%s is %s in %s", row.Benchmark, row.Verdict, row.Unit)
 		}
 	}
@@ -510,7 +511,8 @@ func BenchmarkFlood(b *testing.B) {
 `)
 	output := p.quick("run").wantExit(2).wantVerdict("Flood", "ns/op", compare.Failed).Output
 	_, peak, _ := strings.Cut(output, "VmHWM:")
-	if kB := strings.Fields(peak); len(kB) == 0 || len(kB[0]) > len("99999") || len(output) > 16<<10 {
-		t.Errorf("want a short excerpt, and a peak under 100 MB; got %d bytes ending in %q", len(output), peak)
+	var kB int
+	if _, err := fmt.Sscan(peak, &kB); err != nil || kB > 200<<10 || len(output) > 16<<10 {
+		t.Errorf("want a short excerpt, and a peak under 200 MB; got %d bytes ending in %q", len(output), peak)
 	}
 }

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"slices"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -234,17 +234,19 @@ func TestAnEditLoopRelinksOnlyHead(t *testing.T) {
 	t.Parallel()
 	needShell(t)
 	p := newRepo(t, spinner+workBenchmark)
-	p.writeFile("../log.sh", `case "$1 $2" in *link" -o") echo "$PWD" >>"$LINK_LOG";; esac; exec "$@"`)
-	linkedIn := func(log string) []string {
-		p.with("LINK_LOG="+p.path(log)).quick("compare", "-toolexec=sh "+p.path("../log.sh")).wantExit(0)
-		return slices.Compact(slices.Sorted(strings.Lines(p.read(log))))
+	p.writeFile("../log.sh", `case "$1 $2" in *link" -o") grep Cost m.go >>"$LINK_LOG";; esac; exec "$@"`)
+	links := func(cost int) (base, head int) {
+		p.write(strings.Replace(spinner, "Cost = 1", fmt.Sprint("Cost = ", cost), 1))
+		p.writeFile("../links", "")
+		p.with("LINK_LOG="+p.path("../links")).quick("compare", "-toolexec=sh "+p.path("../log.sh")).wantExit(0)
+		return strings.Count(p.read("../links"), "= 1"), strings.Count(p.read("../links"), fmt.Sprint("= ", cost))
 	}
-	p.replace("m.go", "Cost = 1", "Cost = 2")
-	first := linkedIn("../first")
-	p.replace("m.go", "Cost = 2", "Cost = 3")
-	second := linkedIn("../second")
-	if len(first) != 2 || len(second) != 1 {
-		t.Errorf("linked in %q and then in %q; want both sides and then one", first, second)
+	if base, head := links(2); base < 3 || head < 3 {
+		t.Fatalf("the first run linked base %d times and head %d", base, head)
+	}
+	// One link shows benchrun how the go command links.
+	if base, head := links(3); base > 1 || head < 3 {
+		t.Errorf("the second run linked base %d times and head %d", base, head)
 	}
 }
 

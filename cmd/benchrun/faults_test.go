@@ -67,7 +67,7 @@ func (p *project) contents(dir string) map[string]string {
 	return files
 }
 
-// stallingBenchmark runs as usual until the file in STALL exists, and then hangs with a child.
+// stallingBenchmark runs as usual until the file in STALL has a sample, and then hangs with a child.
 const stallingBenchmark = `
 -- stall_test.go --
 package m
@@ -92,6 +92,7 @@ func TestASignalEndsEverythingAndKeepsTheSamples(t *testing.T) {
 	needShell(t)
 	p := newRepo(t, spinner+workBenchmark+stallingBenchmark)
 	p.replace("m.go", "Cost = 1", "Cost = 4")
+	p = p.with("TMPDIR=" + p.path(".."))
 	before := p.contents(".")
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
 		out := "../" + signal.String()
@@ -116,6 +117,7 @@ func TestARunKilledAtAnyMomentHarmsNothing(t *testing.T) {
 	needShell(t)
 	p := newRepo(t, spinner+workBenchmark)
 	p.replace("m.go", "Cost = 1", "Cost = 4")
+	p = p.with("TMPDIR=" + p.path(".."))
 	before := p.contents(".")
 	for delay := 10 * time.Millisecond; delay < 2*time.Second; delay *= 2 {
 		r := p.start(quickly("compare", "-out=../out")...)

@@ -84,6 +84,37 @@ func TestRunRanksVariants(t *testing.T) {
 	p.quick("run").wantExit(2).wantText("no benchmarks")
 }
 
+func TestEqualVariantsTieUnderRisingLoad(t *testing.T) {
+	t.Parallel()
+	p := newModule(t, spinner+`
+-- m_test.go --
+package m
+
+import (
+	"math"
+	"os"
+	"testing"
+)
+
+// Each process finds the machine 3% slower than the last, so one variant after the other would differ by a fifth.
+func drifting(b *testing.B) {
+	for b.Loop() {
+		Spin(500)
+	}
+	tally, _ := os.ReadFile(os.Getenv("TALLY"))
+	os.WriteFile(os.Getenv("TALLY"), append(tally, 'x'), 0o600)
+	b.ReportMetric(500*math.Pow(1.03, float64(len(tally))), "ns/op")
+}
+
+func BenchmarkDrift(b *testing.B) {
+	b.Run("impl=a", drifting)
+	b.Run("impl=b", drifting)
+}
+`)
+	p.with("TALLY="+p.path("../tally")).quick("run", "-threshold=10%").wantExit(0).
+		wantRanking("Drift", "a", map[string]compare.Verdict{"b": compare.Same})
+}
+
 func TestRunOnTheStandardLibrary(t *testing.T) {
 	t.Parallel()
 	r := newModule(t, "-- elsewhere/go.mod --\n").quick("run", "-bench=^BenchmarkRuneCountTenASCIIChars$", "unicode/utf8").wantExit(0)
