@@ -66,7 +66,7 @@ func measuringFlags() []cli.Flag {
 		&cli.BoolFlag{Name: "profile-block", Usage: "take block profiles too"},
 		&cli.BoolFlag{Name: "profile-mutex", Usage: "take mutex profiles too"},
 		&cli.BoolFlag{Name: "turns", Usage: "never share a core: run one side at a time, on the wall clock"},
-		&cli.StringFlag{Name: "benchtime", Usage: "the size of one sample, as a `TIME` or as Nx", DefaultText: "25ms, or more if needed"},
+		&cli.StringFlag{Name: "benchtime", Usage: "the size of one sample, as a `TIME` or as Nx", DefaultText: "10ms, or more if needed"},
 		&cli.StringFlag{Name: "cpu", Usage: "a `LIST` of GOMAXPROCS values, as in go test"},
 		&cli.BoolFlag{Name: "short", Usage: "set testing.Short"},
 		&cli.StringFlag{Name: "exec", Usage: "run test binaries with `COMMAND`, as in go test"},

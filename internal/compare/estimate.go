@@ -58,25 +58,34 @@ func estimateOf(pairs []pair, difference func(pair) float64) estimate {
 	all := make([]float64, len(pairs))
 	byLayout := map[int][]float64{}
 	var xs []float64
+	var firsts []pair
 	for i, p := range pairs {
 		all[i] = difference(p)
 		if p.layout == 0 {
 			xs = append(xs, all[i])
-		} else {
-			byLayout[p.layout] = append(byLayout[p.layout], all[i])
+		} else if byLayout[p.layout] = append(byLayout[p.layout], all[i]); len(byLayout[p.layout]) == 1 {
+			firsts = append(firsts, p)
 		}
 	}
-	for _, within := range byLayout {
-		xs = append(xs, trimmed(within, (len(within)+1)/4).centre)
+	strata := map[string][]float64{}
+	for _, p := range firsts {
+		within := byLayout[p.layout]
+		x := trimmed(within, (len(within)+1)/4).centre
+		xs, strata[p.halves] = append(xs, x), append(strata[p.halves], x)
 	}
-	// Trimming starts late: among few layouts, a run of equal luck with its one
-	// exception trimmed away would look like certainty.
-	e := trimmed(xs, max(0, len(xs)-3)/7)
+	e, ok := stratified(strata)
+	if !ok {
+		e = robust(xs)
+	}
 	if far, err := stats.QuartileOutliers(all); err == nil && e.stdErr > 1e-9 && len(all) >= 8 {
 		e.outliers = len(far.Extreme)
 	}
 	return e
 }
+
+// robust trims late: among few layouts, a run of equal luck with its one
+// exception trimmed away would look like certainty.
+func robust(xs []float64) estimate { return trimmed(xs, max(0, len(xs)-3)/7) }
 
 // trimmed is Yuen's estimate: the mean without the cut largest and smallest,
 // and its error from the winsorised variance. It sorts and overwrites xs.

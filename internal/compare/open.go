@@ -51,7 +51,6 @@ const (
 // noisy, so this sees only a gross error; a ratio far from 1 may be off by more
 // before it matters.
 func CrossCheck(base, head *record.Entry) Agreement {
-	logRatio := func(p pair) float64 { return math.Log(max(p.head, 1e-9) / max(p.base, 1e-9)) }
 	shared, solo := pairsOf(base, head, record.Shared, record.Time), pairsOf(base, head, record.Turns, record.Time)
 	if len(shared) == 0 || len(solo) == 0 {
 		return Agrees

@@ -1,11 +1,17 @@
 package compare
 
-import "github.com/benchrun/benchrun/internal/record"
+import (
+	"math"
+
+	"github.com/benchrun/benchrun/internal/record"
+)
 
 // pair is two sides' figures from one round.
 type pair struct {
 	base, head float64
 	layout, n  int
+	// halves is the two sides' alignment digits, or "" if either is unknown.
+	halves string
 }
 
 // pairsOf matches two sides' samples by round. Memory figures pair only at equal N.
@@ -26,7 +32,7 @@ func pairsOf(base, head *record.Entry, m record.Method, unit string) []pair {
 		bv, inBase := b.Value(unit)
 		hv, inHead := h.Value(unit)
 		if inBase && inHead {
-			pairs = append(pairs, pair{base: bv, head: hv, layout: h.Layout, n: h.N})
+			pairs = append(pairs, pair{base: bv, head: hv, layout: h.Layout, n: h.N, halves: halvesOf(base, head, h.Layout)})
 		}
 	}
 	return pairs
@@ -42,3 +48,5 @@ func column(pairs []pair, of func(pair) float64) []float64 {
 
 func baseOf(p pair) float64 { return p.base }
 func gapOf(p pair) float64  { return p.head - p.base }
+
+func logRatio(p pair) float64 { return math.Log(p.head / p.base) }

@@ -18,7 +18,7 @@ func (r *Row) judgePairs(pairs []pair, g *record.Group, alpha float64) {
 		r.judgeDifferences(pairs, alpha*part, rowAlpha*overlap*part)
 		return
 	}
-	est := estimateOf(pairs, func(p pair) float64 { return math.Log(p.head / p.base) })
+	est := estimateOf(pairs, logRatio)
 	r.Outliers = est.outliers
 	timed := !record.IsMemory(r.Unit) && est.stdErr > 0
 	// On one core the collector's time dilutes a change in the rest, which

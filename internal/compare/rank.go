@@ -62,6 +62,9 @@ func (j judge) rank(t *Table) {
 	}
 	for _, r := range t.Rows {
 		r.Rank, r.BaseRank = standings[r.Entry].Rank, standings[base].Rank
+		if r.Suspect {
+			r.Rank = 0
+		}
 		for _, s := range order {
 			if s.Undecided && r.Unit == record.Time && (s.Entry == r.Entry || s.Entry == base && s.Ahead.Base == r.Head) {
 				r.Notes = append(r.Notes, "the order of "+s.Ahead.Base+" and "+s.Ahead.Head+" is undecided")

@@ -2,9 +2,11 @@ package measure
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
+	"github.com/benchrun/benchrun/internal/gobuild"
 	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/testbin"
 )
@@ -14,6 +16,8 @@ type Program interface {
 	Link(ctx context.Context, layout int) error
 	Binary(layout int) testbin.Binary
 	Shuffles() bool
+	// Address returns where a function starts in a layout.
+	Address(layout int, function string) (uint64, error)
 }
 
 // Layouts is a program whose first layout is linked. Equal code differs by
@@ -89,7 +93,9 @@ func (e *Engine) link(ctx context.Context, job *Job) error {
 		}
 	})
 	for _, s := range b.sides {
-		if broken := s.Layouts.broken; broken != nil && ctx.Err() == nil {
+		if broken := s.Layouts.broken; errors.Is(broken, gobuild.ErrResources) {
+			return broken
+		} else if broken != nil && ctx.Err() == nil {
 			job.Group.Note("no further layouts could be linked: " + broken.Error())
 		}
 	}

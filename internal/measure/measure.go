@@ -37,6 +37,8 @@ type Side struct {
 
 	pilot
 	waits waits
+	// hottest is the function whose alignment is followed, once sought.
+	hottest *string
 	// crowded counts the side's turns in which it was off the CPU for much of the time.
 	crowded int
 }
@@ -49,6 +51,8 @@ type Job struct {
 	Open func() []compare.Question
 
 	piloted bool
+	// resumed is set when the group already had samples.
+	resumed bool
 	// hooked is set when every side has the hook. If one lacks it, none uses it.
 	hooked  bool
 	queue   []*batch
@@ -87,6 +91,10 @@ type Engine struct {
 	Folder *record.Folder
 	// Progress is told the status several times a second.
 	Progress func(Status)
+	// Hottest names the function with most samples in a CPU profile.
+	Hottest func(profile string) (string, error)
+	// Scratch is a folder for files that are needed only for a moment.
+	Scratch string
 	// Now is the clock, which tests replace.
 	Now func() time.Time
 	// Cores is how many to use, or 0 for all.
@@ -197,6 +205,9 @@ func (e *Engine) prepare(jobs []*Job) jobQueue {
 
 // step takes one round of a job, and reports whether the job wants more.
 func (e *Engine) step(ctx context.Context, job *Job) (more bool, err error) {
+	if job.piloted && !e.Deadline.IsZero() && roundCost(job.queue[0].sides) > e.remaining() {
+		return false, nil
+	}
 	if job.piloted {
 		err = e.link(ctx, job)
 	} else {
@@ -217,15 +228,12 @@ func (e *Engine) step(ctx context.Context, job *Job) (more bool, err error) {
 		return false, err
 	}
 	if len(job.queue) == 0 {
+		if err := e.followAlignment(ctx, job); err != nil {
+			return false, err
+		}
 		e.review(job)
 	}
-	if len(job.queue) == 0 {
-		return false, nil
-	}
-	if e.Deadline.IsZero() {
-		return job.spent < job.cap, nil
-	}
-	return roundCost(job.queue[0].sides) < e.remaining(), nil
+	return len(job.queue) > 0 && (job.spent < job.cap || !e.Deadline.IsZero()), nil
 }
 
 // slowRounds is how many rounds a slow benchmark may take: two looks and the checks.

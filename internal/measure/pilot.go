@@ -43,6 +43,11 @@ func (e *Engine) pilotJob(ctx context.Context, job *Job) error {
 			job.round = max(job.round, entry.Samples[n-1].Round+1)
 		}
 	}
+	job.resumed = job.round > 0
+	for _, s := range job.Sides {
+		// What was known of alignment need not hold for the binaries of this job.
+		s.Entry.Alignment = ""
+	}
 	for _, s := range slices.Clone(job.Sides) {
 		if err := job.absorb(s, e.pilotSide(ctx, job, s)); err != nil {
 			return err
@@ -164,7 +169,7 @@ func (s *Side) opsPerCollection() float64 {
 
 // holdCollections lengthens samples until they hold several collections, where those matter.
 func (s *Side) holdCollections() {
-	const matters, several = 0.02, 5
+	const matters, several = 0.08, 4
 	if s.collectorShare > matters {
 		s.n = max(s.n, int(min(several*s.opsPerCollection(), float64(goTestTime)/s.perOp)))
 	}

@@ -23,7 +23,7 @@ const (
 	// mostCheckRounds is how long a doubt about the shared core is pursued.
 	mostCheckRounds = 14
 	// mostReuse is how many shared rounds one layout is worth.
-	mostReuse = 2
+	mostReuse = 1.4
 	// mostMemoryRounds is enough for allocation counts, whose noise does not average away.
 	mostMemoryRounds = 28
 )
@@ -75,17 +75,13 @@ func (e *Engine) review(job *Job) {
 	if len(job.queue) > 0 {
 		return
 	}
-	open := job.Open
-	if open == nil {
-		open = compare.JudgeGroup(e.Folder.Run, g).Questions
-	}
-	for _, q := range open() {
+	for _, q := range e.questions(job) {
 		base, head, look := sides[q.Base], sides[q.Head], compare.NextLook(q.Rounds)
 		if base == nil || head == nil || look == 0 || record.IsMemory(q.Unit) && look > mostMemoryRounds {
 			continue
 		}
 		// Once the layouts are used up, their spread is what remains, and more rounds cannot narrow it.
-		if q.Method == record.Shared && head.Layouts.Shuffles() && q.Rounds >= max(mostReuse*min(base.Layouts.count(), head.Layouts.count()), mostMemoryRounds) {
+		if q.Method == record.Shared && head.Layouts.Shuffles() && float64(q.Rounds) >= max(mostReuse*float64(min(base.Layouts.count(), head.Layouts.count())), mostMemoryRounds) {
 			continue
 		}
 		// A unit that a benchmark reports only now and then would be asked for without end.
@@ -94,6 +90,13 @@ func (e *Engine) review(job *Job) {
 		}
 		job.ask(q.Method, look-q.Rounds, base, head)
 	}
+}
+
+func (e *Engine) questions(job *Job) []compare.Question {
+	if job.Open != nil {
+		return job.Open()
+	}
+	return compare.JudgeGroup(e.Folder.Run, job.Group).Questions()
 }
 
 func rounds(s *Side, m record.Method) int {

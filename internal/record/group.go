@@ -132,8 +132,11 @@ type Entry struct {
 	// Output is the end of what a failed or skipped benchmark printed.
 	Output string `json:"output,omitempty"`
 	// IgnoresN marks a benchmark whose time does not grow with b.N.
-	IgnoresN bool      `json:"ignores_n,omitempty"`
-	Profiles []Profile `json:"profiles,omitempty"`
+	IgnoresN bool `json:"ignores_n,omitempty"`
+	// Alignment has a digit for each layout from 1: the half of a cache line in
+	// which the side's hottest function starts. It is empty unless it was needed.
+	Alignment string    `json:"alignment,omitempty"`
+	Profiles  []Profile `json:"profiles,omitempty"`
 	// Causes explain the difference from the baseline; within a unit, largest first.
 	Causes  []Cause  `json:"causes,omitempty"`
 	Samples []Sample `json:"-"`

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/benchrun/benchrun/internal/cache"
+	"github.com/benchrun/benchrun/internal/hotspot"
 	"github.com/benchrun/benchrun/internal/measure"
 	"github.com/benchrun/benchrun/internal/plan"
 	"github.com/benchrun/benchrun/internal/progress"
@@ -118,7 +119,7 @@ func (s *Session) open() (err error) {
 	if s.Measure.TurnsReason == "" && !testbin.CanShare() {
 		s.Measure.TurnsReason = "a shared core needs Linux"
 	}
-	s.engine = &measure.Engine{Options: s.Measure, Bench: s.runner, Now: time.Now, Progress: func(at measure.Status) {
+	s.engine = &measure.Engine{Options: s.Measure, Bench: s.runner, Scratch: s.runner.Scratch(), Hottest: hotspot.Hottest, Now: time.Now, Progress: func(at measure.Status) {
 		s.Progress.Show(progress.Step{Phase: "measuring", Done: at.Done, Total: at.Total, Left: at.Left, What: at.Benchmark})
 	}}
 	return nil

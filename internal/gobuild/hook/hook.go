@@ -7,14 +7,17 @@
 package hook
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"embed"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 )
 
 //go:embed src
@@ -73,7 +76,12 @@ func Write(dir, goroot string, user map[string]string) (string, error) {
 // writeByContent names a file for its content, so that toolchains and versions of benchrun never clash.
 func writeByContent(dir, ext string, content []byte) (string, error) {
 	path := filepath.Join(dir, fmt.Sprintf("hook-%.8x%s", sha256.Sum256(content), ext))
-	return path, os.WriteFile(path, content, 0o666)
+	if old, _ := os.ReadFile(path); bytes.Equal(old, content) {
+		return path, nil
+	}
+	// In Go 1.22, a standard package that only an overlay holds is not found while its files are under two seconds old.
+	past := time.Now().Add(-time.Minute)
+	return path, errors.Join(os.WriteFile(path, content, 0o666), os.Chtimes(path, past, past))
 }
 
 // Env is the variable that carries a Config to the benchmark process.

@@ -1,0 +1,133 @@
+package measure
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/record"
+)
+
+func TestMethodAndVerdict(t *testing.T) {
+	plain := script{perOp: 1000, noise: 0.003}
+	with := func(change func(*script)) script { s := plain; change(&s); return s }
+	for _, c := range []struct {
+		name       string
+		base, head script
+		want       compare.Verdict
+		ratio      float64
+		reason     string
+	}{
+		{"equal", plain, plain, compare.Same, 1, ""},
+		{"slower", plain, with(func(s *script) { s.perOp = 1050 }), compare.Worse, 1.05, ""},
+		{"far faster", plain, with(func(s *script) { s.perOp = 10 }), compare.Better, 0.01, ""},
+		{"waits", plain, with(func(s *script) { s.asleep = 90 }), compare.Worse, 1.09, "waiting"},
+		{"uses goroutines", plain, with(func(s *script) { s.concurrent = true }), compare.Same, 1, "goroutines"},
+		{"fails only when paired", plain, with(func(s *script) { s.failsTogether = true }), compare.Same, 1, "at the same time"},
+		{"slower only when alone", plain, with(func(s *script) { s.soloFactor = 1.5 }), compare.Worse, 1.5, "running alone"},
+		{"long timed set-up", with(func(s *script) { s.once = 20e6 }), with(func(s *script) { s.once, s.perOp = 20e6, 1100 }), compare.Worse, 1.095, ""},
+		{"ignores N", script{once: 450e6}, script{once: 900e6}, compare.Worse, 2, ""},
+		{"seconds an operation", script{perOp: 4e9, noise: 0.003}, script{perOp: 6.4e9}, compare.Worse, 1.6, ""},
+		{"sensitive to alignment", with(func(s *script) { s.misaligned = 0.25 }), with(func(s *script) { s.misaligned, s.perOp = 0.25, 1050 }), compare.Worse, 1.05, ""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			r := newRig(t)
+			g := r.add(c.base, c.head)
+			r.measure()
+			row := r.row(g, record.Time)
+			if row.Verdict != c.want || math.Abs(row.Ratio/c.ratio-1) > 0.01 || row.Samples > 19 {
+				t.Errorf("got %s at %.3f after %d rounds, want %s at %.3f", row.Verdict, row.Ratio, row.Samples, c.want, c.ratio)
+			}
+			if (g.Method == record.Turns) != (c.reason != "") || !strings.Contains(g.Reason, c.reason) {
+				t.Errorf("measured by %s (%s), want the reason %q", g.Method, g.Reason, c.reason)
+			}
+		})
+	}
+}
+
+func TestSamplingStopsWhenDecidedAndGoesOnWhenNot(t *testing.T) {
+	r := newRig(t)
+	quiet, noisy := r.add(script{perOp: 100}, script{perOp: 100}), r.add(script{perOp: 100, noise: 0.04}, script{perOp: 100, noise: 0.04})
+	hopeless := r.add(script{perOp: 1e8, noise: 0.5}, script{perOp: 1e8, noise: 0.5})
+	r.measure()
+	if row := r.row(quiet, record.Time); row.Samples != compare.NextLook(0) {
+		t.Errorf("the quiet benchmark took %d rounds", row.Samples)
+	}
+	if row := r.row(noisy, record.Time); row.Verdict != compare.Same || row.Samples <= compare.NextLook(0) {
+		t.Errorf("the noisy benchmark is %s after %d rounds", row.Verdict, row.Samples)
+	}
+	if row, spent := r.row(hopeless, record.Time), r.jobs[2].spent; row.Verdict != compare.Unclear || spent > 2*usualCap {
+		t.Errorf("the hopeless benchmark is %s after %v", row.Verdict, spent)
+	}
+}
+
+func TestAFailureLosesOnlyItsOwnSide(t *testing.T) {
+	r := newRig(t)
+	g := r.add(script{perOp: 100}, script{perOp: 100, failsAbove: 1}, script{perOp: 200})
+	r.measure()
+	var got []compare.Verdict
+	for _, row := range compare.JudgeGroup(r.Folder.Run, g).Rows {
+		if row.Unit == record.Time {
+			got = append(got, row.Verdict)
+		}
+	}
+	if want := []compare.Verdict{compare.Failed, compare.Worse}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestMemoryIsJudgedAtEqualN(t *testing.T) {
+	r := newRig(t)
+	g := r.add(script{perOp: 10_000, allocs: 1}, script{perOp: 100, allocs: 2})
+	r.measure()
+	if row := r.row(g, record.Allocs); row.Verdict != compare.Worse || row.Method != record.Counts {
+		t.Errorf("got %s by %s", row.Verdict, row.Method)
+	}
+}
+
+func TestAMetricFromTheWallClockComesFromTurns(t *testing.T) {
+	r := newRig(t)
+	g := r.add(script{perOp: 1000, wallRate: true}, script{perOp: 500, wallRate: true})
+	r.measure()
+	if row := r.row(g, "jobs/s"); row.Verdict != compare.Better || math.Round(*row.BaseValue) != 1e6 || g.Method != record.Shared {
+		t.Errorf("got %s from %v, with time by %s", row.Verdict, *row.BaseValue, g.Method)
+	}
+}
+
+func TestABudgetIsKeptAndShared(t *testing.T) {
+	const budget = 20 * time.Second
+	r := newRig(t)
+	for i := range 50 {
+		s := script{perOp: math.Pow(10, float64(1+i%7)), noise: 0.3}
+		r.add(s, s)
+	}
+	r.Deadline = r.now.Add(budget)
+	r.measure()
+	if over := r.now.Sub(r.Deadline); over > budget/20 {
+		t.Errorf("the budget was passed by %v", over)
+	}
+	for _, job := range r.jobs {
+		if row := r.row(job.Group, record.Time); row.Samples == 0 || job.spent < budget/100 {
+			t.Errorf("%s got %d rounds in %v", job.Group.Name, row.Samples, job.spent)
+		}
+	}
+}
+
+func TestManyVariantsAreAllRanked(t *testing.T) {
+	r := newRig(t)
+	r.Folder.Run.Kind = record.Ranking
+	var scripts []script
+	for _, i := range r.random.Perm(3 * mostTogether) {
+		scripts = append(scripts, script{perOp: 100 * math.Pow(1.1, float64(i)), noise: 0.005})
+	}
+	g := r.add(scripts...)
+	r.measure()
+	for i, s := range compare.JudgeGroup(r.Folder.Run, g).Standings {
+		if want := 100 * math.Pow(1.1, float64(i)); s.Rank != i+1 || s.Undecided || math.Abs(s.Time/want-1) > 0.02 {
+			t.Errorf("place %d has rank %d and time %.1f, undecided %t", i+1, s.Rank, s.Time, s.Undecided)
+		}
+	}
+}
