@@ -11,19 +11,20 @@ import (
 	"github.com/benchrun/benchrun/impls/asks"
 )
 
-func BenchmarkAsks(b *testing.B) {
-	rows := askRows()
-	for i := range rows {
-		rows[i].workload = warmed(rows[i].workload)
-	}
-	run(b, rows)
+func BenchmarkAsks(b *testing.B) { run(b, preparedAskRows(warmed)) }
+
+// askRows are not warmed, which would leave each variant at another point of its script.
+func askRows() []row[asks.Constructor] {
+	return preparedAskRows(func(_ int, w askWorkload) askWorkload { return w })
 }
 
+type askWorkload = workload[asks.Constructor]
+
 // warmed lets a design's own layout settle (its holes, its nodes, its buffers)
-// by running one turn of a script, or as much of it as fits in the limit. The
-// asks start in their steady state, so a slow design is at no disadvantage.
-func warmed(w workload[asks.Constructor]) workload[asks.Constructor] {
-	const limit = 10 * time.Millisecond
+// by running one turn of a script, or as much as fits in a time that grows with
+// n. The asks start in their steady state, so a slow design is at no disadvantage.
+func warmed(n int, w askWorkload) askWorkload {
+	limit := time.Millisecond + time.Duration(n)*120*time.Nanosecond
 	return func(tb testing.TB, design asks.Constructor, rng *rand.Rand) func() int {
 		operation := w(tb, design, rng)
 		for done, start := 0, time.Now(); done < scriptTurn && time.Since(start) < limit; {
@@ -38,11 +39,11 @@ func warmed(w workload[asks.Constructor]) workload[asks.Constructor] {
 
 const scriptTurn = len(script{}.draws)
 
-func askRows() (rows []row[asks.Constructor]) {
-	add := func(name string, w func(askMix) workload[asks.Constructor], mix askMix, sizes []int, short ...int) {
+func preparedAskRows(prepare func(n int, w askWorkload) askWorkload) (rows []row[asks.Constructor]) {
+	add := func(name string, w func(askMix) askWorkload, mix askMix, sizes []int, short ...int) {
 		for _, mix.n = range sizes {
 			rows = append(rows, row[asks.Constructor]{
-				name: fmt.Sprintf(name, mix.n), short: slices.Contains(short, mix.n), variants: asks.Variants, workload: w(mix),
+				name: fmt.Sprintf(name, mix.n), short: slices.Contains(short, mix.n), variants: asks.Variants, workload: prepare(mix.n, w(mix)),
 			})
 		}
 	}
@@ -78,7 +79,7 @@ type askMix struct {
 }
 
 // created is the creation time of the nth ask to arrive.
-func (m askMix) created(nth int64) int64 {
+func (m *askMix) created(nth int64) int64 {
 	if m.unordered {
 		return int64(uint64(nth) * uint64(nth) * 0x9e3779b97f4a7c15 >> 24)
 	}
@@ -182,7 +183,7 @@ func (b *askBench) replace(a *asks.Ask) {
 }
 
 // walkAsks visits every pending ask.
-func walkAsks(m askMix) workload[asks.Constructor] {
+func walkAsks(m askMix) askWorkload {
 	return func(tb testing.TB, design asks.Constructor, rng *rand.Rand) func() int {
 		q := m.build(tb, design, m.asks(rng))
 		var digest int
@@ -198,7 +199,7 @@ func walkAsks(m askMix) workload[asks.Constructor] {
 }
 
 // walkChangedAsks allocates a random ask, visits the others and deallocates it.
-func walkChangedAsks(m askMix) workload[asks.Constructor] {
+func walkChangedAsks(m askMix) askWorkload {
 	return func(tb testing.TB, design asks.Constructor, rng *rand.Rand) func() int {
 		q, picks := m.build(tb, design, m.asks(rng)), newScript(rng, m.n)
 		var digest int
@@ -217,7 +218,7 @@ func walkChangedAsks(m askMix) workload[asks.Constructor] {
 }
 
 // allocateAsks allocates a random ask and deallocates it.
-func allocateAsks(m askMix) workload[asks.Constructor] {
+func allocateAsks(m askMix) askWorkload {
 	return func(tb testing.TB, design asks.Constructor, rng *rand.Rand) func() int {
 		q, picks := m.build(tb, design, m.asks(rng)), newScript(rng, m.n)
 		return func() int {
@@ -230,7 +231,7 @@ func allocateAsks(m askMix) workload[asks.Constructor] {
 }
 
 // topAsks allocates an ask of the top priority, reads the new top and undoes it.
-func topAsks(m askMix) workload[asks.Constructor] {
+func topAsks(m askMix) askWorkload {
 	return func(tb testing.TB, design asks.Constructor, rng *rand.Rand) func() int {
 		q := m.build(tb, design, m.asks(rng))
 		first := q.all[slices.IndexFunc(q.all, func(a *asks.Ask) bool { return a.Priority == q.TopPriority() })]
@@ -244,7 +245,7 @@ func topAsks(m askMix) workload[asks.Constructor] {
 }
 
 // replaceAsks removes a random ask and adds a new one.
-func replaceAsks(m askMix) workload[asks.Constructor] {
+func replaceAsks(m askMix) askWorkload {
 	return func(tb testing.TB, design asks.Constructor, rng *rand.Rand) func() int {
 		all, picks := m.asks(rng), newScript(rng, m.n)
 		past := m.history(all)
@@ -264,7 +265,7 @@ func replaceAsks(m askMix) workload[asks.Constructor] {
 
 // churnAsks keeps the front half of the queue allocated: a random allocated
 // ask ends, a new one arrives, and the first pending one is allocated.
-func churnAsks(m askMix) workload[asks.Constructor] {
+func churnAsks(m askMix) askWorkload {
 	return func(tb testing.TB, design asks.Constructor, rng *rand.Rand) func() int {
 		all := m.asks(rng)
 		ordered := m.byPriority(all)
@@ -304,7 +305,7 @@ func (h *history) churn(running, pending []*asks.Ask, picks *script) {
 }
 
 // loadAsks empties the queue and adds n asks one by one.
-func loadAsks(m askMix) workload[asks.Constructor] {
+func loadAsks(m askMix) askWorkload {
 	return func(tb testing.TB, design asks.Constructor, rng *rand.Rand) func() int {
 		q := m.build(tb, design, m.asks(rng))
 		return func() int {
@@ -321,7 +322,7 @@ func loadAsks(m askMix) workload[asks.Constructor] {
 }
 
 // drainAsks allocates all n asks from the front, then gives them back in one call.
-func drainAsks(m askMix) workload[asks.Constructor] {
+func drainAsks(m askMix) askWorkload {
 	return func(tb testing.TB, design asks.Constructor, rng *rand.Rand) func() int {
 		q, drained := m.build(tb, design, m.asks(rng)), make([]*asks.Ask, m.n)
 		return func() (digest int) {

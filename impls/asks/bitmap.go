@@ -15,9 +15,10 @@ type bitmap struct {
 	inbox []*Ask // an ask here has no bucket, and its slot is its index
 
 	ranked  []*bucket // highest priority first
-	active  []uint64  // a bit for each rank, set if its bucket has a marked word
+	active  []uint64  // a bit for each rank, set if its bucket has a pending ask and until Top finds none
 	sweepAt int       // the number of buckets at which the empty ones are retired
 	retired []*bucket
+	recent  [recentBuckets]*bucket // by remainder of the priority
 
 	fullWalks int    // since the last change
 	listed    []*Ask // the pending asks, once fullWalks is listAfter
@@ -26,6 +27,9 @@ type bitmap struct {
 // A queue in which nothing fits is walked to its end cycle after cycle. After
 // this many such walks with no change between them, it is copied to a plain list.
 const listAfter = 2
+
+// recentBuckets is prime, because priorities are often round numbers.
+const recentBuckets = 31
 
 func newBitmap() Order { return new(bitmap) }
 
@@ -70,7 +74,7 @@ func (o *bitmap) Insert(a *Ask) {
 func (o *bitmap) Delete(a *Ask) {
 	o.fullWalks = 0
 	if b := a.bucket; b != nil {
-		b.remove(a.slot)
+		b.remove(a)
 		a.bucket = nil
 		return
 	}
@@ -89,8 +93,19 @@ func (o *bitmap) file() {
 		})
 	}
 	for i, a := range o.inbox {
-		b := o.bucketFor(a.Priority)
-		b.insert(a)
+		recent := &o.recent[uint32(a.Priority)%recentBuckets]
+		b := *recent
+		if b == nil || b.priority != a.Priority {
+			b = o.bucketFor(a.Priority)
+			*recent = b
+		}
+		if b.endsBy(a.Created) {
+			b.place(a, b.extend())
+		} else {
+			b.place(a, b.makeRoom(a.Created))
+		}
+		b.held++
+		b.pending += int32(flag(a.Wanted > 0))
 		o.activate(b)
 		o.inbox[i] = nil
 	}
@@ -101,17 +116,21 @@ func (o *bitmap) Exhaust(a *Ask) {
 	o.fullWalks = 0
 	if b := a.bucket; b != nil {
 		b.clearPending(a.slot)
+		b.pending--
 	}
 }
 
 func (o *bitmap) Revive(asks []*Ask) {
 	o.fullWalks = 0
 	for _, a := range asks {
-		if b := a.bucket; b != nil {
-			if b.setPending(a.slot); !b.marked(a.slot / 64) {
-				b.mark(a.slot / 64)
-				o.activate(b)
-			}
+		b, slot := a.bucket, a.slot
+		if b == nil {
+			continue
+		}
+		b.setPending(slot)
+		if b.pending++; !b.active || !b.marked(slot/64) {
+			b.mark(slot / 64)
+			o.activate(b)
 		}
 	}
 }
@@ -119,44 +138,40 @@ func (o *bitmap) Revive(asks []*Ask) {
 func (o *bitmap) Walk(visit func(*Ask) bool) {
 	if o.fullWalks == listAfter {
 		visitAll(o.listed, visit)
-	} else if o.scan(visit) {
-		o.countFullWalk()
+		return
 	}
-}
-
-func (o *bitmap) countFullWalk() {
-	if o.fullWalks++; o.fullWalks == listAfter {
-		clear(o.listed)
-		o.listed = o.listed[:0]
-		o.scan(func(a *Ask) bool {
-			o.listed = append(o.listed, a)
-			return true
-		})
-	}
-}
-
-// scan walks the bitmaps, and reports whether it reached the end.
-func (o *bitmap) scan(visit func(*Ask) bool) bool {
 	if len(o.inbox) > 0 {
 		o.file()
 	}
-	for i, ranks := range o.active {
-		for ; ranks != 0; ranks &= ranks - 1 {
+	for i := 0; i < len(o.active); i++ {
+		for ranks := o.active[i]; ranks != 0; ranks &= ranks - 1 {
 			b := o.ranked[i*64+bits.TrailingZeros64(ranks)]
 			for w := b.low; w != noWord; w = b.markedAfter(w) {
-				word, asks := b.words[w], b.asks[w*64:]
+				word := b.words[w]
 				if word == 0 {
-					o.unmark(b, w)
+					b.unmark(w) // doing it here spares Exhaust and Delete the test
 				}
 				for ; word != 0; word &= word - 1 {
-					if !visit(asks[bits.TrailingZeros64(word)]) {
-						return false
+					if !visit(b.asks[int(w)*64+bits.TrailingZeros64(word)]) {
+						return
 					}
 				}
 			}
 		}
 	}
-	return true
+	if o.fullWalks++; o.fullWalks == listAfter {
+		o.list()
+	}
+}
+
+func (o *bitmap) list() {
+	clear(o.listed)
+	o.listed, o.fullWalks = o.listed[:0], 0
+	o.Walk(func(a *Ask) bool {
+		o.listed = append(o.listed, a)
+		return true
+	})
+	o.fullWalks = listAfter
 }
 
 // visitAll is unrolled because each call makes it reload its registers.
@@ -177,13 +192,13 @@ func (o *bitmap) Top() int32 {
 	if len(o.inbox) > 0 {
 		o.file()
 	}
-	for i := range o.active {
-		for o.active[i] != 0 {
-			b := o.ranked[i*64+bits.TrailingZeros64(o.active[i])]
-			if b.low != noWord && b.words[b.low] != 0 {
+	for i, ranks := range o.active {
+		for ; ranks != 0; ranks &= ranks - 1 {
+			b := o.ranked[i*64+bits.TrailingZeros64(ranks)]
+			if b.pending > 0 {
 				return b.priority
 			}
-			o.unmark(b, b.low)
+			b.active, o.active[i] = false, ranks&(ranks-1)
 		}
 	}
 	return NoPriority

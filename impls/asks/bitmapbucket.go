@@ -9,11 +9,13 @@ import (
 // A bucket is the asks of one priority, in order, with holes where some left.
 type bucket struct {
 	words    []uint64 // a bit for each slot, set if its ask is pending
-	marks    []uint64 // a bit for each word, set if it is not zero and until a read finds it so
+	marks    []uint64 // a bit for each word, set if it is not zero and until a walk finds it so
 	low      uint32   // the first marked word, or noWord
 	rank     uint32
 	priority int32
 	held     int32
+	pending  int32
+	active   bool    // its rank's bit
 	asks     []*Ask  // nil in a hole
 	created  []int64 // ascending, holes included, so that it can be searched
 }
@@ -57,13 +59,16 @@ func (b *bucket) clearBits() {
 func (b *bucket) empty() {
 	b.clearBits()
 	clear(b.asks)
-	b.asks, b.created, b.held = b.asks[:0], b.created[:0], 0
+	b.asks, b.created, b.held, b.pending = b.asks[:0], b.created[:0], 0, 0
 }
 
 // fill gives an empty bucket its asks.
 func (b *bucket) fill(sorted []*Ask) {
 	b.spread(sorted, packed)
 	b.held = int32(len(sorted))
+	for _, w := range b.words {
+		b.pending += int32(bits.OnesCount64(w))
+	}
 }
 
 // How far apart the asks are laid out: spaced leaves room for latecomers.
@@ -102,7 +107,7 @@ func (b *bucket) spread(sorted []*Ask, stride int) {
 	}
 }
 
-// place takes a slot that is not pending.
+// place takes a slot that is not pending, and leaves the counts to its caller.
 func (b *bucket) place(a *Ask, slot uint32) {
 	a.bucket, a.slot = b, slot
 	b.asks[slot], b.created[slot] = a, a.Created
@@ -112,31 +117,41 @@ func (b *bucket) place(a *Ask, slot uint32) {
 	}
 }
 
-func (b *bucket) remove(slot uint32) {
-	b.asks[slot] = nil
-	b.clearPending(slot)
+func (b *bucket) remove(a *Ask) {
+	b.asks[a.slot] = nil
 	b.held--
+	if a.Wanted > 0 {
+		b.clearPending(a.slot)
+		b.pending--
+	}
 }
 
-// insert takes an ask that arrived after any of the bucket's with the same time.
-func (b *bucket) insert(a *Ask) {
+// endsBy reports whether an ask of the given time can take a free slot at the end.
+func (b *bucket) endsBy(created int64) bool {
+	end := len(b.created)
+	return end < cap(b.created) && (end == 0 || b.created[end-1] <= created)
+}
+
+func (b *bucket) extend() uint32 {
+	end := len(b.asks)
+	b.asks, b.created = b.asks[:end+1], b.created[:end+1]
+	return uint32(end)
+}
+
+// makeRoom returns a free slot behind every ask that is no younger than created.
+func (b *bucket) makeRoom(created int64) uint32 {
 	if len(b.asks) == cap(b.asks) {
 		b.layOut(packed)
 	}
-	at := len(b.asks)
-	if at == 0 || a.Created >= b.created[at-1] {
-		b.extend()
-	} else {
-		for at = b.openSlot(a.Created); at < 0; at = b.openSlot(a.Created) {
-			b.layOut(spaced)
-		}
+	if b.endsBy(created) {
+		return b.extend()
 	}
-	b.place(a, uint32(at))
-	b.held++
-}
-
-func (b *bucket) extend() {
-	b.asks, b.created = b.asks[:len(b.asks)+1], b.created[:len(b.asks)+1]
+	for {
+		if at := b.openSlot(created); at >= 0 {
+			return uint32(at)
+		}
+		b.layOut(spaced)
+	}
 }
 
 // openSlot makes room for a latecomer. It returns -1 if it would have to shift

@@ -5,30 +5,12 @@ import (
 	"slices"
 )
 
-func (o *bitmap) activate(b *bucket) { o.active[b.rank/64] |= 1 << (b.rank % 64) }
-
-// unmark forgets a word that has no pending ask, and the bucket with its last
-// word. Reads do this as they go, which spares Exhaust and Delete the test.
-func (o *bitmap) unmark(b *bucket, w uint32) {
-	if w != noWord {
-		b.unmark(w)
-	}
-	if b.low == noWord {
-		o.active[b.rank/64] &^= 1 << (b.rank % 64)
-	}
+func (o *bitmap) activate(b *bucket) {
+	b.active = true
+	o.active[b.rank/64] |= 1 << (b.rank % 64)
 }
 
 func (o *bitmap) bucketFor(priority int32) *bucket {
-	// Most queues have a handful of priorities. Counting has no branch to mispredict.
-	if len(o.ranked) <= 8 {
-		at := 0
-		for _, b := range o.ranked {
-			at += flag(b.priority > priority)
-		}
-		if at < len(o.ranked) && o.ranked[at].priority == priority {
-			return o.ranked[at]
-		}
-	}
 	if at, found := o.rank(priority); found {
 		return o.ranked[at]
 	}
@@ -69,6 +51,7 @@ func (o *bitmap) retireEmpty() {
 		}
 		return b.held == 0
 	})
+	clear(o.recent[:])
 	o.sweepAt = 2*len(o.ranked) + 8
 }
 
@@ -80,7 +63,7 @@ func (o *bitmap) renumber(from int) {
 			o.active = append(o.active, 0)
 		}
 		b := o.ranked[rank]
-		if b.rank = uint32(rank); b.low != noWord {
+		if b.rank, b.active = uint32(rank), false; b.pending > 0 {
 			o.activate(b)
 		}
 	}

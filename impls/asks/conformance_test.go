@@ -23,11 +23,12 @@ type state struct {
 
 func stateOf(q *Queue) state {
 	var keys []string
+	top := q.TopPriority() // first, so that it cannot lean on what a walk has tidied
 	for a := range q.Walk {
 		keys = append(keys, a.Key)
 	}
 	pending, allocated := q.Totals()
-	return state{strings.Join(keys, " "), q.TopPriority(), pending, allocated}
+	return state{strings.Join(keys, " "), top, pending, allocated}
 }
 
 func ask(key string, priority int32, created int64) *Ask {
@@ -150,7 +151,7 @@ func (m model) state() state {
 
 func compareWithModel(c *checker, design Constructor, rng *rand.Rand) {
 	size := []int{4, 40, 400}[rng.IntN(3)]
-	priorities, disorder := []int32{1, 3, 100}[rng.IntN(3)], []int64{1, 5, 1000}[rng.IntN(3)]
+	priorities, disorder := []int32{1, 3, 200}[rng.IntN(3)], []int64{1, 5, 1000}[rng.IntN(3)]
 	var m model
 	var made int64
 	arrive := func(allocated int32) *Ask {
@@ -193,7 +194,11 @@ func compareWithModel(c *checker, design Constructor, rng *rand.Rand) {
 			c.Is("Deallocate", q.Deallocate(batch...), nil)
 		}
 		if rng.IntN(size) < 10 {
-			c.Equal(fmt.Sprint("after step ", step), stateOf(q), m.state())
+			// A design may remember a walk that it has repeated.
+			want := m.state()
+			for range 1 + rng.IntN(4) {
+				c.Equal(fmt.Sprint("after step ", step), stateOf(q), want)
+			}
 		}
 	}
 }

@@ -59,7 +59,7 @@ func (t *keyTable) hash(key string) uint64 {
 	case n > 0:
 		x, y = uint64(key[0])<<8|uint64(key[n/2]), uint64(key[n-1])
 	}
-	return fold(fold(x^t.seed[1], y^state), 0x9e3779b97f4a7c15)
+	return fold(x^t.seed[1], y^state)
 }
 
 func fold(x, y uint64) uint64 {
@@ -113,45 +113,40 @@ func (t *keyTable) grow() {
 	}
 }
 
-// locate returns the key's place and its group, which is nil if there is none,
-// and how far that is from the group that the hash names.
-func (t *keyTable) locate(hash uint64, key string) (g *keyGroup, place int, distance uint64) {
-	for distance := range uint64(len(t.groups)) {
-		g := t.group(hash + distance)
-		for m := g.matches(hash); m != 0; m &= m - 1 {
-			if place := firstPlace(m); g.asks[place].Key == key {
-				return g, place, distance
-			}
-		}
-		if g.tags < onePassed {
-			break
-		}
-	}
-	return nil, 0, 0
-}
-
+// Find is rare enough that it needs no search of its own.
 func (t *keyTable) Find(key string) *Ask {
-	g, place, _ := t.locate(t.hash(key), key)
-	if g == nil {
-		return nil
+	a := t.Take(key)
+	if a != nil {
+		t.Put(a)
 	}
-	return g.asks[place]
+	return a
 }
 
 func (t *keyTable) Take(key string) *Ask {
 	hash := t.hash(key)
-	g, place, distance := t.locate(hash, key)
-	if g == nil {
-		return nil
-	}
-	a := g.asks[place]
-	g.asks[place] = nil
-	g.tags &^= 0xff << (8 * place & 63)
-	t.held--
-	for i := range distance {
-		if passed := t.group(hash + i); passed.tags < maxPassed {
-			passed.tags -= onePassed
+	for at := hash; ; at++ {
+		g := t.group(at)
+		for m := g.matches(hash); m != 0; m &= m - 1 {
+			place := firstPlace(m)
+			if a := g.asks[place]; a.Key == key {
+				g.asks[place] = nil
+				g.tags &^= 0xff << (8 * place & 63)
+				t.held--
+				t.unpass(hash, at)
+				return a
+			}
+		}
+		if g.tags < onePassed || at-hash == uint64(len(t.groups)) {
+			return nil
 		}
 	}
-	return a
+}
+
+// unpass takes an ask off the counts of the groups that it passed.
+func (t *keyTable) unpass(from, to uint64) {
+	for ; from != to; from++ {
+		if g := t.group(from); g.tags < maxPassed {
+			g.tags -= onePassed
+		}
+	}
 }

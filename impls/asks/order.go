@@ -23,10 +23,10 @@ type Ask struct {
 	Allocated int32 // copies placed
 	Tag       int32 // the caller's own
 
+	arrival uint64
 	queue   *Queue
 	bucket  *bucket // with slot, where bitmap keeps it
 	slot    uint32
-	arrival uint64
 }
 
 // compare is the walk's order. No two asks of one queue are equal.
