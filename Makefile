@@ -21,7 +21,7 @@ STUDIES := asks resources nodes headroom cycle
 
 # Ranks the four families on a representative set of sizes.
 bench: $(BENCHRUN)
-	$(BENCHRUN) run -short -bench '$(FAMILIES)' -profile '$(TELLING)' -budget 140s $(FLAGS) ./bench
+	$(BENCHRUN) run -short -bench '$(FAMILIES)' -profile '$(TELLING)' -budget 125s $(FLAGS) ./bench
 
 # Ranks every size, and the scheduling cycle.
 bench-full: $(BENCHRUN)

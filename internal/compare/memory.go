@@ -2,6 +2,7 @@ package compare
 
 import (
 	"math"
+	"slices"
 
 	moremath "github.com/aclements/go-moremath/stats"
 
@@ -31,7 +32,7 @@ func (r *Row) judgeSmallAllocation(pairs []pair) bool {
 	}
 	gap := math.Abs(median(column(pairs, gapOf)))
 	level := median(column(pairs, baseOf))
-	if gap*r.amortisation(pairs) >= floorOf(r.Unit) {
+	if gap*r.amortisation(pairs) >= floorOf(r.Unit) && !r.onlyStrays(pairs) {
 		return false
 	}
 	r.Verdict = Same
@@ -41,6 +42,27 @@ func (r *Row) judgeSmallAllocation(pairs []pair) bool {
 		r.Interval = &Interval{Ratio: median(ratios), Low: new(max(low, lowerEdge(r.Threshold))), High: new(min(high, 1+r.Threshold))}
 	}
 	return true
+}
+
+// onlyStrays reports whether the sides agree at their best and never differ by
+// more than the runtime allocates for itself, which in a sample of few
+// operations can pass the floor. Strays only ever add, and not to every process.
+func (r *Row) onlyStrays(pairs []pair) bool {
+	most := 8.0
+	if r.Unit == record.Bytes {
+		most = 2048
+	}
+	best := slices.Min(column(pairs, headOf)) - slices.Min(column(pairs, baseOf))
+	return math.Abs(best) < floorOf(r.Unit) && median(column(pairs, func(p pair) float64 { return math.Abs(gapOf(p)) * float64(p.n) })) <= most
+}
+
+// dropStrays reads head's figures below the floor as 0, so that a fall to nothing has the ratio 0.
+func (r *Row) dropStrays(pairs []pair) {
+	for i, p := range pairs {
+		if p.head < floorOf(r.Unit) && p.head < p.base {
+			pairs[i].head = 0
+		}
+	}
 }
 
 // amortisation is how far a difference would shrink in go test's one-second

@@ -47,6 +47,7 @@ func column(pairs []pair, of func(pair) float64) []float64 {
 }
 
 func baseOf(p pair) float64 { return p.base }
+func headOf(p pair) float64 { return p.head }
 func gapOf(p pair) float64  { return p.head - p.base }
 
 func logRatio(p pair) float64 { return math.Log(p.head / p.base) }

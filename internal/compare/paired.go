@@ -11,8 +11,11 @@ import (
 func (r *Row) judgePairs(pairs []pair, g *record.Group, alpha float64) {
 	r.Samples = len(pairs)
 	part := lookPart(len(pairs))
-	if record.IsMemory(r.Unit) && r.judgeSmallAllocation(pairs) {
-		return
+	if record.IsMemory(r.Unit) {
+		if r.judgeSmallAllocation(pairs) {
+			return
+		}
+		r.dropStrays(pairs)
 	}
 	if slices.ContainsFunc(pairs, func(p pair) bool { return p.base <= 0 || p.head <= 0 }) || r.fromZero(pairs) {
 		r.judgeDifferences(pairs, alpha*part, rowAlpha*overlap*part)
@@ -28,7 +31,7 @@ func (r *Row) judgePairs(pairs []pair, g *record.Group, alpha float64) {
 		stretch = 1 / (1 - g.CollectorShare)
 	}
 	spanAt := func(alpha float64) span {
-		undiluted := est.centre * stretch
+		undiluted := est.centre + math.Copysign(min(math.Abs(est.centre)*(stretch-1), math.Log(stretch)), est.centre)
 		return span{math.Exp(min(est.centre, undiluted) - est.margin(alpha)), math.Exp(max(est.centre, undiluted) + est.margin(alpha))}
 	}
 	e := evidence{ratio: math.Exp(est.centre), row: spanAt(rowAlpha * overlap * part), run: spanAt(alpha * part)}
@@ -52,7 +55,11 @@ func layoutsNeeded(alpha float64) int {
 func (r *Row) judgeDifferences(pairs []pair, runAlpha, rowAlpha float64) {
 	est := estimateOf(pairs, gapOf)
 	level := median(column(pairs, baseOf))
-	if level > 0 && !r.fromZero(pairs) && level+est.centre >= 0 {
+	if level > 0 && !r.fromZero(pairs) && !slices.ContainsFunc(pairs, func(p pair) bool { return p.head < 0 }) {
+		if median(column(pairs, headOf)) == 0 {
+			est.centre = -level
+		}
+		est.centre = max(est.centre, -level)
 		spanAt := func(alpha float64) span {
 			return span{max(0, 1+(est.centre-est.margin(alpha))/level), 1 + (est.centre+est.margin(alpha))/level}
 		}

@@ -66,6 +66,7 @@ func TestVerdicts(t *testing.T) {
 		{name: "to zero", unit: record.Allocs, base: constant(2), head: constant(0), want: Better},
 		{name: "zero and zero", unit: record.Allocs, base: constant(0), head: constant(0), want: Same, noRatio: true},
 		{name: "strays", unit: record.Allocs, base: constant(0.001), head: constant(0.004), want: Same, noRatio: true},
+		{name: "strays in short samples", unit: record.Bytes, base: constant(0), head: func(round, n int) float64 { return float64(min(round, 1)*1500) / float64(n) }, want: Same, noRatio: true},
 		{name: "a buffer made once", unit: record.Bytes, base: constant(0), head: once(8192), want: Same, noRatio: true},
 	} {
 		t.Run(c.name, func(t *testing.T) {
