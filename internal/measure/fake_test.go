@@ -150,3 +150,5 @@ func (p fakeProgram) half(layout int) uint64 {
 func (p fakeProgram) Address(layout int, _ string) (uint64, error) {
 	return 4096 + halfCacheLine*p.half(layout), nil
 }
+
+func (r *rig) Release(context.Context, int) bool { return false }

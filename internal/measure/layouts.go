@@ -69,19 +69,22 @@ func (l *Layouts) limit(m record.Method) int {
 // link makes the layout that the job's next round will use.
 func (e *Engine) link(ctx context.Context, job *Job) error {
 	b := job.queue[0]
-	if b.method != job.Group.Method || len(job.Sides) == 1 || !e.Deadline.IsZero() && e.linkAllowance <= 0 {
+	if b.method != job.Group.Method && job.team.id == 0 || len(job.Sides) == 1 || !e.Deadline.IsZero() && e.linkAllowance <= 0 {
 		return nil
 	}
 	wanted := 1
 	for _, rounds := range job.layouts[b.method] {
 		wanted += rounds
 	}
+	if job.team.id > 0 {
+		wanted = job.team.sweeps
+	}
 	// Spare cores link ahead, but no further than the batch goes.
 	ahead := min(b.left, e.Cores/2) - 1
 	var awaited []*link
 	for _, s := range b.sides {
 		l := s.Layouts
-		limit := l.limit(b.method)
+		limit := l.limit(job.Group.Method)
 		for len(l.linked)+1 < min(wanted+max(0, ahead), limit) {
 			e.beginLink(ctx, l)
 		}
@@ -126,7 +129,7 @@ func (e *Engine) beginLink(ctx context.Context, l *Layouts) {
 	})
 }
 
-// nextLayout picks the layout that the job has used least with this method.
+// nextLayout picks the layout that the job has used least with this method, or its team's.
 func (job *Job) nextLayout(b *batch) int {
 	available := mostLayouts
 	for _, s := range b.sides {
@@ -135,6 +138,9 @@ func (job *Job) nextLayout(b *batch) int {
 	uses := job.layouts[b.method]
 	uses = append(uses, make([]int, max(0, available-len(uses)))...)
 	i := slices.Index(uses, slices.Min(uses[:available]))
+	if job.team.id > 0 {
+		i = (job.team.sweeps - 1) % available
+	}
 	uses[i]++
 	job.layouts[b.method] = uses
 	return i + 1

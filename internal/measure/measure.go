@@ -10,6 +10,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -25,6 +26,7 @@ import (
 type Bench interface {
 	Run(ctx context.Context, spec testbin.Spec) (testbin.Result, error)
 	RunShared(ctx context.Context, specs []testbin.Spec) ([]testbin.Result, error)
+	Release(ctx context.Context, team int) (failed bool)
 }
 
 // Side is something that can be measured for an entry.
@@ -50,6 +52,7 @@ type Job struct {
 	// Open, if set, says what more samples should settle, in place of the group's undecided verdicts.
 	Open func() []compare.Question
 
+	team    *team
 	piloted bool
 	// resumed is set when the group already had samples.
 	resumed bool
@@ -105,7 +108,10 @@ type Engine struct {
 	machine *semaphore.Weighted
 	linking sync.WaitGroup
 
-	random *rand.Rand
+	open     teamQueue
+	status   Status
+	reported time.Time
+	random   *rand.Rand
 	// sampleTime is the usual length of a sample, after the budget has had its say.
 	sampleTime time.Duration
 	// linkAllowance is the time that further layouts may still take under a budget.
@@ -128,8 +134,11 @@ func (e *Engine) Measure(ctx context.Context, jobs []*Job) error {
 	if err := e.Folder.Save(); err != nil {
 		return err
 	}
-	open := e.prepare(jobs)
-	total := len(open)
+	e.prepare(jobs)
+	e.status = Status{}
+	for _, t := range e.open {
+		e.status.Total += len(t.jobs)
+	}
 	if !e.Deadline.IsZero() {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, e.remaining(), errBudget)
@@ -140,26 +149,18 @@ func (e *Engine) Measure(ctx context.Context, jobs []*Job) error {
 	defer fail(nil)
 	defer e.linking.Wait()
 	var workers errgroup.Group
-	done := 0
-	var reported time.Time
 	for range min(e.Cores, mostWorkers) {
 		workers.Go(func() error {
 			e.mu.Lock()
 			defer e.mu.Unlock()
-			for len(open) > 0 {
-				if now := e.Now(); now.Sub(reported) > 100*time.Millisecond {
-					reported = now
-					e.Progress(Status{Done: done, Total: total, Left: e.timeLeft(open), Benchmark: open[0].Group.Name})
-				}
-				job := heap.Pop(&open).(*Job)
-				more, err := e.step(ctx, job)
-				if err != nil {
+			for len(e.open) > 0 {
+				t := heap.Pop(&e.open).(*team)
+				if err := e.sweep(ctx, t); err != nil {
 					fail(err)
 					return err
-				} else if more {
-					heap.Push(&open, job)
-				} else {
-					done++
+				}
+				if len(t.jobs) > 0 {
+					heap.Push(&e.open, t)
 				}
 			}
 			return nil
@@ -175,21 +176,18 @@ var errBudget = errors.New("the budget ended")
 
 func (e *Engine) remaining() time.Duration { return e.Deadline.Sub(e.Now()) }
 
-func (e *Engine) prepare(jobs []*Job) jobQueue {
+func (e *Engine) prepare(jobs []*Job) {
 	if e.random == nil {
 		e.random = rand.New(rand.NewPCG(e.Folder.Run.Seed, 0))
 		e.Cores = cmp.Or(e.Cores, runtime.GOMAXPROCS(0))
 		e.machine = semaphore.NewWeighted(int64(e.Cores))
 	}
-	var open jobQueue
+	e.open = formTeams(jobs)
+	heap.Init(&e.open)
 	sides := 0
 	for _, job := range jobs {
-		if len(job.Sides) > 0 {
-			open = append(open, job)
-			sides += len(job.Sides)
-		}
+		sides += len(job.Sides)
 	}
-	heap.Init(&open)
 	e.sampleTime = usualSample
 	if !e.Deadline.IsZero() && sides > 0 {
 		// Short samples for all are worth more than long ones for some.
@@ -200,7 +198,6 @@ func (e *Engine) prepare(jobs []*Job) jobQueue {
 	if e.SampleTime > 0 {
 		e.sampleTime = e.SampleTime
 	}
-	return open
 }
 
 // step takes one round of a job, and reports whether the job wants more.
@@ -212,7 +209,7 @@ func (e *Engine) step(ctx context.Context, job *Job) (more bool, err error) {
 		err = e.link(ctx, job)
 	} else {
 		err = e.occupy(ctx, job, "pilot", e.Cores, func() error { return e.pilotJob(ctx, job) })
-		job.cap = max(usualCap, job.spent+slowRounds*roundCost(job.Sides))
+		job.cap = max(usualCap, job.spent+slowRounds*roundCost(job.Sides)) + mostLayouts*job.team.setup
 	}
 	if err == nil && len(job.queue) > 0 {
 		cores := e.Cores
@@ -239,19 +236,26 @@ func (e *Engine) step(ctx context.Context, job *Job) (more bool, err error) {
 // slowRounds is how many rounds a slow benchmark may take: two looks and the checks.
 const slowRounds = 13
 
-// timeLeft estimates the rounds that are already asked for, and a first look at the other jobs.
-func (e *Engine) timeLeft(open jobQueue) time.Duration {
+// report tells the progress, if it is time to.
+func (e *Engine) report(current *team, job *Job) {
+	if e.Now().Sub(e.reported) < 100*time.Millisecond {
+		return
+	}
+	// Count the rounds that are already asked for, and a few looks for the other jobs.
 	var left time.Duration
-	for _, job := range open {
-		if !job.piloted {
-			left += time.Duration(len(job.Sides)) * 25 * e.sampleTime
-		}
-		for _, b := range job.queue {
-			left += time.Duration(b.left) * roundCost(b.sides)
+	for _, t := range append(slices.Clip(e.open), current) {
+		for _, job := range t.jobs {
+			if !job.piloted {
+				left += time.Duration(len(job.Sides)) * 40 * e.sampleTime
+			}
+			for _, b := range job.queue {
+				left += time.Duration(b.left) * roundCost(b.sides)
+			}
 		}
 	}
 	if !e.Deadline.IsZero() {
 		left = min(left, e.remaining())
 	}
-	return left
+	e.reported, e.status.Left, e.status.Benchmark = e.Now(), left, job.Group.Name
+	e.Progress(e.status)
 }

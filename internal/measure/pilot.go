@@ -91,7 +91,7 @@ func (e *Engine) pilotSide(ctx context.Context, job *Job, s *Side) error {
 		}
 	}
 	for n := next(); n > 0; n = next() {
-		spec := e.spec(job, s, 1, n, hook.Solo)
+		spec := e.sampleSpec(job, s, 1, n, hook.Solo)
 		spec.Hook.Call = 0 // where the window lies is what this finds out
 		result, err := e.run(ctx, spec)
 		if failure := (*testbin.Failure)(nil); errors.As(err, &failure) && failure.State == record.Skipped {
@@ -138,7 +138,7 @@ func (e *Engine) pilotSide(ctx context.Context, job *Job, s *Side) error {
 func (e *Engine) inspect(ctx context.Context, job *Job, s *Side) error {
 	// The runtime's own threads sometimes stir, so a slight sign must show twice.
 	for range 2 {
-		result, err := e.run(ctx, e.spec(job, s, 1, max(min(s.n, 2), s.n/2), hook.Inspect))
+		result, err := e.run(ctx, e.sampleSpec(job, s, 1, max(min(s.n, 2), s.n/2), hook.Inspect))
 		if err != nil || result.Window == nil {
 			return err
 		}

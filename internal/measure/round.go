@@ -79,7 +79,7 @@ func (e *Engine) roundSpecs(job *Job, b *batch, layout int) []testbin.Spec {
 		if n >= 4 && e.Iterations == 0 {
 			n = int(math.Round(float64(n) * stretch))
 		}
-		specs = append(specs, e.spec(job, s, layout, n, hook.Solo))
+		specs = append(specs, e.sampleSpec(job, s, layout, n, hook.Solo))
 	}
 	return specs
 }
@@ -88,7 +88,7 @@ func (e *Engine) roundSpecs(job *Job, b *batch, layout int) []testbin.Spec {
 func (e *Engine) runShared(ctx context.Context, job *Job, sides []*Side, specs []testbin.Spec) ([]testbin.Result, error) {
 	for i := range specs {
 		// Sides that block each other must not take the whole timeout to say so.
-		specs[i].Timeout = min(specs[i].Timeout, 3*time.Second+20*roundCost(sides))
+		specs[i].Timeout = min(specs[i].Timeout, 3*time.Second+20*(roundCost(sides)+sides[0].Leaf.SharedSetup))
 	}
 	var results []testbin.Result
 	var err error
@@ -117,11 +117,18 @@ func (e *Engine) waitTolerance(job *Job) float64 {
 // mostPrefault bounds the heap that is touched before a sample.
 const mostPrefault = 512 << 20
 
+// sampleSpec is spec in the side's lane, if its team has lanes.
+func (e *Engine) sampleSpec(job *Job, s *Side, layout, n int, mode hook.Mode) testbin.Spec {
+	spec := e.spec(job, s, layout, n, mode)
+	spec.Lane = testbin.Lane{Team: job.team.id, Side: s.Entry.Side}
+	return spec
+}
+
 // spec describes one process of a side.
 func (e *Engine) spec(job *Job, s *Side, layout, n int, mode hook.Mode) testbin.Spec {
 	spec := testbin.Spec{Binary: s.Layouts.Binary(layout), Benchmark: s.Leaf.Benchmark, Procs: job.Group.Procs, N: n, Timeout: e.Timeout}
 	if !e.Deadline.IsZero() {
-		spec.Timeout = min(spec.Timeout, max(e.remaining()/2, 4*roundCost([]*Side{s})))
+		spec.Timeout = min(spec.Timeout, max(e.remaining()/2, 4*(roundCost([]*Side{s})+s.Leaf.SharedSetup)))
 	}
 	if !job.hooked {
 		return spec

@@ -31,23 +31,3 @@ func (e *Engine) unlocked(wait func()) {
 	defer e.mu.Lock()
 	wait()
 }
-
-// jobQueue is a heap, least time spent first.
-type jobQueue []*Job
-
-func (q jobQueue) Len() int      { return len(q) }
-func (q jobQueue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
-func (q *jobQueue) Push(x any)   { *q = append(*q, x.(*Job)) }
-
-func (q jobQueue) Less(i, j int) bool {
-	if q[i].spent != q[j].spent {
-		return q[i].spent < q[j].spent
-	}
-	return q[i].Group.ID < q[j].Group.ID
-}
-
-func (q *jobQueue) Pop() any {
-	last := (*q)[len(*q)-1]
-	*q = (*q)[:len(*q)-1]
-	return last
-}

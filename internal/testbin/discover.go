@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/benchrun/benchrun/internal/gobuild/hook"
 	"github.com/benchrun/benchrun/internal/record"
@@ -19,6 +20,8 @@ type Leaf struct {
 	Failure *Failure
 	// Files is shared by the leaves of a top-level benchmark, since one may load data for all.
 	Files *Files
+	// SharedSetup is the time that its process spent outside any leaf.
+	SharedSetup time.Duration
 }
 
 // mostCrashes is how many crashing leaves discovery steps over in one top-level benchmark.
@@ -56,9 +59,15 @@ func (r *Runner) Discover(ctx context.Context, spec Spec, top string, pattern Pa
 		if p.exit == nil && len(p.out.calls()) == 0 && skip == nil {
 			found = []*Leaf{{Benchmark: Benchmark{Name: top}, Failure: &Failure{State: record.Skipped, Output: "TestMain ran no benchmark"}}}
 		}
+		setup := p.wall
+		for _, c := range p.out.hooked {
+			if c.state != parent {
+				setup -= c.took
+			}
+		}
 		for _, l := range found {
 			if !seen[l.Benchmark] {
-				seen[l.Benchmark], l.Files = true, files
+				seen[l.Benchmark], l.Files, l.SharedSetup = true, files, setup
 				leaves = append(leaves, l)
 			}
 		}

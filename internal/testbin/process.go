@@ -24,9 +24,12 @@ type process struct {
 	out     *transcript
 	started time.Time
 	tempDir string
-	// release lets a process in hook.Share mode open its timed window.
-	release io.Closer
-	done    chan struct{}
+	token   string
+	// input starts a shared window, and takes a serving process's requests.
+	input    io.WriteCloser
+	deadline *time.Timer
+	kill     func()
+	done     chan struct{}
 
 	// These are set when done closes.
 	wall time.Duration
@@ -42,31 +45,39 @@ func (r *Runner) start(ctx context.Context, spec Spec, selection []string) (*pro
 		return nil, fmt.Errorf("cannot make a temporary folder: %w; free some space or set TMPDIR", err)
 	}
 	procs := strconv.Itoa(spec.Procs)
+	n := spec.N
+	if spec.serves() {
+		n = 1
+	}
 	args := slices.Concat(spec.Exec, []string{
 		spec.Path, "-test.run=^$", "-test.paniconexit0", "-test.v", "-test.benchmem",
-		"-test.cpu=" + procs, "-test.benchtime=" + strconv.Itoa(spec.N) + "x",
+		"-test.cpu=" + procs, "-test.benchtime=" + strconv.Itoa(n) + "x",
 	}, selection, spec.Flags, r.Flags)
 	limited, stop := context.WithCancelCause(ctx)
 	deadline := time.AfterFunc(spec.Timeout, func() { stop(ErrTimeout) })
 	cancel := func() { deadline.Stop(); stop(nil) }
+	p.deadline, p.kill = deadline, cancel
 	cmd := proc.Command(limited, args[0], args[1:]...)
 	cmd.Dir = spec.Dir
 	cmd.Env = append(slices.Clip(spec.Env), "GOMAXPROCS="+procs, "TMPDIR="+p.tempDir, "TMP="+p.tempDir, "TEMP="+p.tempDir)
-	config := spec.Hook
-	config.Token, config.Target, config.Twin = "benchrun-"+rand.Text(), spec.Name, spec.Twin
+	p.token = "benchrun-" + rand.Text()
+	config := p.config()
 	if config.Mode != "" {
 		cmd.Env = append(cmd.Env, hook.Env+"="+config.String())
 	}
 	p.out = newTranscript(config.Token, spec.Procs)
 	// The timeout is for one benchmark, and discovery runs many in a process.
-	p.out.began = func() { deadline.Reset(spec.Timeout) }
+	if config.Mode == hook.Discover {
+		p.out.began = func() { deadline.Reset(spec.Timeout) }
+	}
 	cmd.Stdout, cmd.Stderr = p.out, p.out
 	var wait func() error
 	var err error
-	if config.Mode == hook.Share {
-		p.release, err = cmd.StdinPipe()
+	if config.Mode == hook.Share || spec.serves() {
+		p.input, err = cmd.StdinPipe()
 	}
-	p.started = time.Now()
+	started := time.Now()
+	p.started = started
 	if err == nil {
 		wait, err = proc.Start(cmd)
 	}
@@ -80,7 +91,7 @@ func (r *Runner) start(ctx context.Context, spec Spec, selection []string) (*pro
 	go func() {
 		defer close(p.done)
 		defer cancel()
-		p.exit, p.wall = wait(), time.Since(p.started)
+		p.exit, p.wall = wait(), time.Since(started)
 		if p.exit != nil && errors.Is(context.Cause(limited), ErrTimeout) {
 			p.exit = fmt.Errorf("%w after %v; it hangs, or needs a longer -timeout", ErrTimeout, spec.Timeout)
 		}
@@ -90,8 +101,20 @@ func (r *Runner) start(ctx context.Context, spec Spec, selection []string) (*pro
 	return p, nil
 }
 
+func (p *process) config() hook.Config {
+	config := p.spec.Hook
+	config.Token, config.Target, config.Twin = p.token, p.spec.Name, p.spec.Twin
+	if p.spec.serves() {
+		config.Serve = p.spec.N
+	}
+	return config
+}
+
 // result waits for the process, and accepts its figures only if all went well.
 func (p *process) result(ctx context.Context) (Result, error) {
+	if p.spec.serves() {
+		return p.served(ctx)
+	}
 	<-p.done
 	if ctx.Err() != nil {
 		return Result{}, context.Cause(ctx)

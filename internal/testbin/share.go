@@ -28,17 +28,23 @@ func (r *Runner) RunShared(ctx context.Context, specs []Spec) ([]Result, error) 
 		return nil, err
 	}
 	defer lock.Close()
+	return r.withLanes(ctx, specs, func(specs []Spec) ([]Result, error) { return r.share(ctx, core, specs) })
+}
+
+func (r *Runner) share(ctx context.Context, core int, specs []Spec) (_ []Result, err error) {
 	group, stop := context.WithCancel(ctx)
 	var processes []*process
 	defer func() {
 		stop()
 		for _, p := range processes {
-			<-p.done
+			if !p.spec.serves() {
+				<-p.done
+			}
 		}
 	}()
 	for _, spec := range specs {
 		spec.Hook.Mode, spec.Hook.Core = hook.Share, core
-		p, err := r.start(group, spec, spec.selection())
+		p, err := r.launch(group, spec)
 		if err != nil {
 			return nil, err
 		}
@@ -48,7 +54,7 @@ func (r *Runner) RunShared(ctx context.Context, specs []Spec) ([]Result, error) 
 		return nil, err
 	}
 	for _, p := range processes {
-		_ = p.release.Close() // if it has died, its result says so
+		_, _ = p.input.Write([]byte{1}) // if it has died, its result says so
 	}
 	results := make([]Result, len(specs))
 	for i, p := range processes {
@@ -61,9 +67,14 @@ func (r *Runner) RunShared(ctx context.Context, specs []Spec) ([]Result, error) 
 
 func awaitReady(ctx context.Context, processes []*process) error {
 	anyEnded := make(chan struct{}, len(processes))
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	for _, p := range processes {
 		go func() {
-			<-p.done
+			select {
+			case <-p.done:
+			case <-ctx.Done():
+			}
 			anyEnded <- struct{}{}
 		}()
 	}

@@ -39,6 +39,8 @@ type Spec struct {
 	Hook    hook.Config
 	Flags   []string
 	Timeout time.Duration
+	// Lane, if set, keeps the process for the lane's next leaf.
+	Lane Lane
 }
 
 // Result is the measured call of a benchmark function.
@@ -100,6 +102,7 @@ type Runner struct {
 
 	scratch   string
 	processes atomic.Int64
+	lanes     lanes
 }
 
 // NewRunner makes a runner and its scratch folder.
@@ -117,9 +120,16 @@ func (r *Runner) Close() error { return os.RemoveAll(r.scratch) }
 
 // Run runs one benchmark alone. The error is a *Failure when the benchmark is at fault.
 func (r *Runner) Run(ctx context.Context, spec Spec) (Result, error) {
-	p, err := r.start(ctx, spec, spec.selection())
+	results, err := r.withLanes(ctx, []Spec{spec}, func(specs []Spec) ([]Result, error) {
+		p, err := r.launch(ctx, specs[0])
+		if err != nil {
+			return nil, err
+		}
+		result, err := p.result(ctx)
+		return []Result{result}, err
+	})
 	if err != nil {
 		return Result{}, err
 	}
-	return p.result(ctx)
+	return results[0], nil
 }

@@ -30,6 +30,8 @@ type call struct {
 	twin   int
 	state  callState
 	result Result
+	began  time.Time
+	took   time.Duration
 	// output is what was printed while it ran. It is kept only if that went badly.
 	output excerpt
 }
@@ -55,12 +57,14 @@ type transcript struct {
 	files   Files
 	better  map[string]record.Direction
 	ready   chan struct{}
+	// served takes each call that a serving process has finished.
+	served chan call
 	// began is called as each benchmark begins.
 	began func()
 }
 
 func newTranscript(token string, procs int) *transcript {
-	t := &transcript{token: []byte(token + " "), running: map[string]*call{}, better: map[string]record.Direction{}, ready: make(chan struct{}, 1), began: func() {}}
+	t := &transcript{token: []byte(token + " "), running: map[string]*call{}, better: map[string]record.Direction{}, ready: make(chan struct{}, 1), served: make(chan call, 1), began: func() {}}
 	if procs != 1 {
 		t.plain.suffix = "-" + strconv.Itoa(procs)
 	}
@@ -139,7 +143,7 @@ func (t *transcript) hear(message string) {
 	verb, rest, _ := strings.Cut(message, " ")
 	switch verb {
 	case "begin":
-		c := &call{name: rest}
+		c := &call{name: rest, began: time.Now()}
 		top, _, _ := strings.Cut(rest, "/")
 		if before := t.running[top]; before != nil {
 			if c.twin = before.twin; top == rest {
@@ -150,7 +154,16 @@ func (t *transcript) hear(message string) {
 		t.begin(c)
 	case "end":
 		if name, figures, _ := strings.Cut(rest, " "); t.running[name] != nil {
-			t.running[name].end(figures)
+			c := t.running[name]
+			c.end(figures)
+			c.took = time.Since(c.began)
+		}
+	case "served":
+		if c := t.running[rest]; c != nil {
+			select {
+			case t.served <- *c:
+			default:
+			}
 		}
 	case "ready":
 		select {

@@ -26,6 +26,7 @@ var sources embed.FS
 // added maps each file under GOROOT/src that the overlay adds to its source.
 var added = map[string]string{
 	"testing/benchrun.go":                   "src/window.go.in",
+	"testing/benchrun_serve.go":             "src/serve.go.in",
 	"testing/benchrun_linux.go":             "src/linux.go.in",
 	"testing/benchrun_other.go":             "src/other.go.in",
 	"testing/internal/testdeps/benchrun.go": "src/profile.go.in",
@@ -98,7 +99,7 @@ const (
 	Solo Mode = "solo"
 	// Inspect turns the collector off and counts the CPU time of other threads.
 	Inspect Mode = "inspect"
-	// Share pins the benchmark to a core, waits until standard input closes,
+	// Share pins the benchmark to a core, waits for a byte on standard input,
 	// and times it by the CPU clock.
 	Share Mode = "share"
 	// CPUProfile and HeapProfile profile the timed window alone.
@@ -122,6 +123,9 @@ type Config struct {
 	Prefault int64
 	// OpNanos sizes RunParallel's batches, as an earlier call would have.
 	OpNanos float64
+	// Serve, if set, is the N to run Target with. The process then waits for
+	// the next Config on standard input, ended by a zero byte.
+	Serve   int
 	Profile string
 }
 
@@ -129,6 +133,6 @@ type Config struct {
 func (c Config) String() string {
 	return strings.Join([]string{
 		c.Token, string(c.Mode), c.Target,
-		fmt.Sprint(c.Twin, c.Call, c.Edge, c.Core, c.Prefault, c.OpNanos), c.Profile,
+		fmt.Sprint(c.Twin, c.Call, c.Edge, c.Core, c.Prefault, c.OpNanos, c.Serve), c.Profile,
 	}, "\n")
 }
