@@ -14,6 +14,11 @@ TELLING_cycle     := Cycle/op=replay-generated
 TELLING := ^($(TELLING_asks)|$(TELLING_resources)|$(TELLING_nodes)|$(TELLING_headroom))$$
 
 STUDIES := asks resources nodes headroom cycle
+BUDGET_asks      := 190s
+BUDGET_resources := 170s
+BUDGET_nodes     := 80s
+BUDGET_headroom  := 60s
+BUDGET_cycle     := 190s
 
 .PHONY: bench bench-full test lint gate accuracy accuracy-quick evidence install dist $(BENCHRUN) $(STUDIES:%=study-%)
 # Nothing may run beside a measurement.
@@ -46,6 +51,14 @@ accuracy: $(BENCHRUN)
 
 accuracy-quick: $(BENCHRUN)
 	go run ./internal/accuracy -quick
+
+# Rewrites results/ and profiles/. No design was tuned on this seed.
+evidence: export BENCH_SEED := 2027
+evidence: $(STUDIES:%=study-%)
+	go run ./internal/evidence $(STUDIES:%=.benchrun/evidence/%)
+
+$(STUDIES:%=study-%): study-%: $(BENCHRUN)
+	$(BENCHRUN) run -bench '(?i)^Benchmark$*$$' -profile '^$(TELLING_$*)$$' -budget $(BUDGET_$*) -out .benchrun/evidence/$* ./bench >/dev/null
 
 $(BENCHRUN):
 	go build -o $@ ./cmd/benchrun

@@ -35,7 +35,7 @@ func (r *Row) judgePairs(pairs []pair, g *record.Group, alpha float64) {
 		return span{math.Exp(min(est.centre, undiluted) - est.margin(alpha)), math.Exp(max(est.centre, undiluted) + est.margin(alpha))}
 	}
 	e := evidence{ratio: math.Exp(est.centre), row: spanAt(rowAlpha * overlap * part), run: spanAt(alpha * part)}
-	if timed && pairs[0].layout != 0 && est.units < layoutsNeeded(alpha) && e.run.low < beyondLayout && e.run.high > 1/beyondLayout {
+	if timed && pairs[0].layout != 0 && est.units < layoutsNeeded(alpha*luckPart/timePart) && e.run.low < beyondLayout && e.run.high > 1/beyondLayout {
 		e.run = span{min(e.run.low, 1), max(e.run.high, 1)}
 	}
 	r.decide(e)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -95,7 +96,7 @@ func TestWholeRunsOnEqualCodeRarelyAlarm(t *testing.T) {
 		{"recorded", recorded, 1000, 100, 0.03},
 		{"recorded", recorded, 10, 1000, 0.01},
 		{"hostile", hostile, 1, 5000, 0.03},
-		{"hostile", hostile, 10, 1000, 0.03},
+		{"hostile", hostile, 10, 2000, 0.03},
 	} {
 		t.Run(fmt.Sprintf("%s/%d/%v", c.name, c.benchmarks, c.threshold), func(t *testing.T) {
 			t.Parallel()
@@ -141,6 +142,27 @@ func TestIntervalsCoverTheTruthWhereverSamplingStops(t *testing.T) {
 				t.Errorf("%s at %v: %d of %d are called the same", name, truth, same, rows)
 			}
 		}
+	}
+}
+
+// The looks are allowed more than their plain sum, so check the worst stopping rule: at the first miss.
+func TestIntervalsHoldAtAllLooksTogether(t *testing.T) {
+	const trials = 4000
+	r, missed := rand.New(rand.NewPCG(6, 7)), 0
+	for range trials {
+		var xs []float64
+		for n := NextLook(0); n > 0; n = NextLook(n) {
+			for len(xs) < n {
+				xs = append(xs, r.NormFloat64())
+			}
+			if e := robust(slices.Clone(xs)); math.Abs(e.centre) > e.margin(rowAlpha*overlap*lookPart(n)) {
+				missed++
+				break
+			}
+		}
+	}
+	if t.Logf("%d of %d missed", missed, trials); missed > trials*rowAlpha {
+		t.Errorf("%d of %d sequences of intervals missed the truth", missed, trials)
 	}
 }
 

@@ -11,11 +11,12 @@ const (
 	rowAlpha = 0.05
 	// overlap is what a row's looks save by sharing their samples: an interval
 	// that misses at one look often misses at the next, and that is one error.
-	overlap = 1.25
+	overlap = 1.35
 	// RunAlpha is how often a whole run on equal code may show any change.
 	RunAlpha = 0.01
-	// timePart is time's part of a comparison's allowance. Other units share the rest.
-	timePart = 0.8
+	// A comparison's allowance goes to the test of its time, to a run of lucky
+	// layouts, and to all its other units together.
+	timePart, luckPart, otherPart = 0.6, 0.2, 0.2
 )
 
 // span is an interval of head/base. An open end is 0 or +Inf.
@@ -92,5 +93,5 @@ func allowance(run *record.Run, unit string, units int) float64 {
 	if unit == record.Time || unit == record.Throughput {
 		return alpha * timePart
 	}
-	return alpha * (1 - timePart) / float64(max(1, units-1))
+	return alpha * otherPart / float64(max(1, units-1))
 }

@@ -6,7 +6,8 @@ import (
 	"github.com/google/pprof/profile"
 )
 
-// Hottest names the linked function, with all that was inlined into it, in which most samples of a CPU profile fell.
+// Hottest names the linked function, with all that was inlined into it, that has
+// a third or more of a CPU profile's samples and more than any other. It may be "".
 func Hottest(path string) (string, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -16,15 +17,19 @@ func Hottest(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	samples, hottest := map[string]int64{}, ""
+	samples, hottest, total := map[string]int64{}, "", int64(0)
 	for _, s := range p.Sample {
 		if len(s.Location) > 0 && len(s.Location[0].Line) > 0 && len(s.Label["benchrun"]) == 0 {
 			lines := s.Location[0].Line
 			name := lines[len(lines)-1].Function.Name
+			total += s.Value[0]
 			if samples[name] += s.Value[0]; samples[name] > samples[hottest] {
 				hottest = name
 			}
 		}
+	}
+	if 3*samples[hottest] < total {
+		return "", nil
 	}
 	return hottest, nil
 }

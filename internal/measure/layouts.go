@@ -80,12 +80,12 @@ func (e *Engine) link(ctx context.Context, job *Job) error {
 		wanted = job.team.sweeps
 	}
 	// Spare cores link ahead, but no further than the batch goes.
-	ahead := min(b.left, e.Cores/2) - 1
+	ahead := min(b.left-1, e.Cores/2)
 	var awaited []*link
 	for _, s := range b.sides {
 		l := s.Layouts
 		limit := l.limit(job.Group.Method)
-		for len(l.linked)+1 < min(wanted+max(0, ahead), limit) {
+		for len(l.linked)+1 < min(wanted+ahead, limit) {
 			e.beginLink(ctx, l)
 		}
 		awaited = append(awaited, l.linked[l.ready:max(l.ready, min(wanted, limit)-1)]...)

@@ -94,7 +94,7 @@ type Engine struct {
 	Folder *record.Folder
 	// Progress is told the status several times a second.
 	Progress func(Status)
-	// Hottest names the function with most samples in a CPU profile.
+	// Hottest names the function that dominates a CPU profile, if one does.
 	Hottest func(profile string) (string, error)
 	// Scratch is a folder for files that are needed only for a moment.
 	Scratch string
@@ -182,8 +182,6 @@ func (e *Engine) prepare(jobs []*Job) {
 		e.Cores = cmp.Or(e.Cores, runtime.GOMAXPROCS(0))
 		e.machine = semaphore.NewWeighted(int64(e.Cores))
 	}
-	e.open = formTeams(jobs)
-	heap.Init(&e.open)
 	sides := 0
 	for _, job := range jobs {
 		sides += len(job.Sides)
@@ -195,6 +193,8 @@ func (e *Engine) prepare(jobs []*Job) {
 		e.sampleTime = min(max(e.remaining()/time.Duration(sides*processesPerSide), shortestSample), usualSample)
 		e.linkAllowance = e.remaining() * 2 / 5
 	}
+	e.open = formTeams(jobs, e.sampleTime <= 2*shortestSample)
+	heap.Init(&e.open)
 	if e.SampleTime > 0 {
 		e.sampleTime = e.SampleTime
 	}

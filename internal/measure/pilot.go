@@ -119,7 +119,7 @@ func (e *Engine) pilotSide(ctx context.Context, job *Job, s *Side) error {
 		// Nothing is known of a second call, so stay with the first.
 		s.once = true
 	}
-	if !job.hooked || len(job.Sides) == 1 && s.bytesPerOp() < 1 {
+	if !job.hooked || len(job.Sides) == 1 && (s.bytesPerOp() < 1 || e.sampleTime < usualSample) {
 		return nil
 	}
 	if err := e.inspect(ctx, job, s); err != nil {

@@ -15,6 +15,8 @@ type team struct {
 	// id is from 1 for a team whose processes serve, and setup what that saves for each leaf.
 	id    int
 	setup time.Duration
+	// firstRun is the longest that one of its leaves took to run once.
+	firstRun time.Duration
 	// sweeps counts the rounds begun, and picks the layout that the members share.
 	sweeps int
 }
@@ -22,7 +24,8 @@ type team struct {
 // slowSetup is the shared set-up from which serving pays.
 const slowSetup = 40 * time.Millisecond
 
-func formTeams(jobs []*Job) teamQueue {
+// formTeams groups the jobs. When time is short, even starting a process is a slow set-up.
+func formTeams(jobs []*Job, timeIsShort bool) teamQueue {
 	type parent struct {
 		program *Layouts
 		name    string
@@ -37,7 +40,7 @@ func formTeams(jobs []*Job) teamQueue {
 		first := job.Sides[0]
 		top, _, nested := strings.Cut(first.Leaf.Name, "/")
 		key := parent{first.Layouts, top, job.Group.Procs}
-		fit := nested && first.Leaf.SharedSetup > slowSetup && len(job.Sides) <= mostTogether && !slices.ContainsFunc(job.Sides, func(s *Side) bool {
+		fit := (timeIsShort || nested && first.Leaf.SharedSetup > slowSetup) && len(job.Sides) <= mostTogether && !slices.ContainsFunc(job.Sides, func(s *Side) bool {
 			return s.Leaf.First.Window == nil || s.Leaf.Twin > 0 || s.Leaf.Files.Written != ""
 		})
 		if job.team = byParent[key]; job.team == nil || !fit {
@@ -47,7 +50,7 @@ func formTeams(jobs []*Job) teamQueue {
 				job.team.id, job.team.setup, byParent[key] = len(teams), first.Leaf.SharedSetup, job.team
 			}
 		}
-		job.team.jobs = append(job.team.jobs, job)
+		job.team.jobs, job.team.firstRun = append(job.team.jobs, job), max(job.team.firstRun, first.Leaf.First.Timed)
 	}
 	return teams
 }
@@ -91,6 +94,10 @@ func (q *teamQueue) Push(x any)   { *q = append(*q, x.(*team)) }
 
 func (q teamQueue) Less(i, j int) bool {
 	if a, b := q[i].spent(), q[j].spent(); a != b {
+		return a < b
+	}
+	// Of those not begun, the cheap go first, so that a short budget reaches the most.
+	if a, b := q[i].firstRun, q[j].firstRun; a != b {
 		return a < b
 	}
 	return q[i].jobs[0].Group.ID < q[j].jobs[0].Group.ID

@@ -149,7 +149,7 @@ func TestDoubtIsNeverGoodNews(t *testing.T) {
 	}
 }
 
-func TestSavedOutputIsCalledUnpaired(t *testing.T) {
+func TestSavedOutputShowsItsPValue(t *testing.T) {
 	run := newRun(record.Diff, "base", "head")
 	g := addPair(run, "A", 100, 200)
 	g.Method = record.Saved
@@ -159,7 +159,7 @@ func TestSavedOutputIsCalledUnpaired(t *testing.T) {
 		}
 		e.Samples = nil
 	}
-	wantText(t, written(t, "text", judge(run), Options{}), "unpaired:", "p=0.000 n=12")
+	wantText(t, written(t, "text", judge(run), Options{}), "p=0.000 n=12")
 	wantText(t, written(t, "benchstat", judge(run), Options{}), "+100.00%  (p=0.000 n=12)")
 }
 

@@ -120,7 +120,7 @@ func TestVerdicts(t *testing.T) {
 	}{
 		{"slower", fast, slow, compare.Regression, "A ns/op worse", "unpaired"},
 		{"equal", fast, fast, compare.Pass, "A ns/op same", ""},
-		{"one sample", results("A-8", 100, 1, "\t0 allocs/op"), results("A-8", 900, 1, "\t5 allocs/op"), compare.Pass, "A ns/op unclear, A allocs/op unclear", "5 a side would do"},
+		{"one sample", results("A-8", 100, 1, "\t0 allocs/op"), results("A-8", 900, 1, "\t5 allocs/op"), compare.Pass, "A ns/op unclear, A allocs/op unclear", "6 a side would do"},
 		{"other CPU", fast, "cpu: Chip B\n" + slow, compare.Pass, "A ns/op unclear", "Chip A linux/amd64 and Chip B linux/amd64"},
 		{"other CPU, equal times", fast, "cpu: Chip B\n" + fast, compare.Pass, "A ns/op unclear", "Chip B"},
 		{"two CPUs in one file", fast, slow + "cpu: Chip B\n" + slow, compare.Pass, "A ns/op unclear", "Chip B"},

@@ -1,0 +1,96 @@
+// Evidence publishes the suite's studies: it takes run folders named for their
+// families, and rewrites results/ and profiles/ from them. Run it with make evidence.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/report"
+)
+
+func main() {
+	if err := publish(".", os.Getenv("BENCH_SEED"), os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "evidence:", err)
+		os.Exit(2)
+	}
+}
+
+// study is one family's judged run.
+type study struct {
+	name, dir string
+	*compare.Result
+}
+
+func publish(root, seed string, dirs []string) error {
+	if len(dirs) == 0 || seed == "" {
+		return errors.New("name the run folders and set BENCH_SEED to the seed that they used, as make evidence does")
+	}
+	var studies []study
+	// Nothing published is removed until every new study is known to be whole.
+	for _, dir := range dirs {
+		run, err := record.Load(dir)
+		if err != nil {
+			return err
+		}
+		run.Command = append([]string{"env", "BENCH_SEED=" + seed}, run.Command...)
+		s := study{filepath.Base(dir), dir, compare.Judge(run)}
+		if s.Outcome != compare.Pass {
+			return fmt.Errorf("%s did not measure everything; see benchrun report %s", s.name, dir)
+		}
+		studies = append(studies, s)
+	}
+	results, profiles := filepath.Join(root, "results"), filepath.Join(root, "profiles")
+	if err := errors.Join(os.RemoveAll(results), os.RemoveAll(profiles)); err != nil {
+		return err
+	}
+	for _, s := range studies {
+		if err := s.save(filepath.Join(results, s.name)); err != nil {
+			return err
+		}
+	}
+	return os.WriteFile(filepath.Join(results, "README.md"), []byte(summary(studies, seed)), 0o666)
+}
+
+// save writes the study as a run folder whose profiles lie under profiles/.
+func (s study) save(out string) error {
+	folder, err := record.Create(out, s.Run)
+	if err != nil {
+		return err
+	}
+	for _, t := range s.Tables {
+		for _, e := range t.Group.Entries {
+			for i := range e.Profiles {
+				p := &e.Profiles[i]
+				moved := path.Join("../../profiles", s.name, path.Base(p.Path))
+				err = errors.Join(err, copyFile(filepath.Join(s.dir, p.Path), filepath.Join(out, moved)))
+				p.Path = moved
+				// Flame graphs are large, so only the most telling is kept.
+				if p.Kind == record.CPU && p.Flame != "" && slices.Contains(ownDesigns, e.Side) {
+					err = errors.Join(err, copyFile(filepath.Join(s.dir, p.Flame), filepath.Join(out, p.Flame)))
+				} else {
+					p.Flame = ""
+				}
+			}
+		}
+	}
+	return errors.Join(err, folder.Close(), report.Save(out, s.Result))
+}
+
+func copyFile(from, to string) error {
+	data, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	if _, err := os.Stat(to); err == nil {
+		return fmt.Errorf("two rows of one study would share %s; profile one row of each", strings.TrimPrefix(filepath.ToSlash(to), "./"))
+	}
+	return errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), os.WriteFile(to, data, 0o666))
+}
