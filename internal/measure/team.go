@@ -15,8 +15,6 @@ type team struct {
 	// id is from 1 for a team whose processes serve, and setup what that saves for each leaf.
 	id    int
 	setup time.Duration
-	// firstRun is the longest that one of its leaves took to run once.
-	firstRun time.Duration
 	// sweeps counts the rounds begun, and picks the layout that the members share.
 	sweeps int
 }
@@ -50,7 +48,7 @@ func formTeams(jobs []*Job, timeIsShort bool) teamQueue {
 				job.team.id, job.team.setup, byParent[key] = len(teams), first.Leaf.SharedSetup, job.team
 			}
 		}
-		job.team.jobs, job.team.firstRun = append(job.team.jobs, job), max(job.team.firstRun, first.Leaf.First.Timed)
+		job.team.jobs = append(job.team.jobs, job)
 	}
 	return teams
 }
@@ -77,10 +75,17 @@ func (e *Engine) sweep(ctx context.Context, t *team) error {
 	return nil
 }
 
-// spent is the mean time of the team's open jobs.
+// spent is the mean time of the team's open jobs. One that has not begun counts
+// its first run, so that a costly start does not use up a short budget before
+// the cheap benchmarks have had their share.
 func (t *team) spent() (sum time.Duration) {
+	if t.sweeps == 0 {
+		sum = t.jobs[0].Sides[0].Leaf.SharedSetup / 2
+	}
 	for _, job := range t.jobs {
-		sum += job.spent
+		if sum += job.spent; !job.piloted {
+			sum += job.Sides[0].Leaf.First.Timed / 2
+		}
 	}
 	return sum / time.Duration(len(t.jobs))
 }
@@ -94,10 +99,6 @@ func (q *teamQueue) Push(x any)   { *q = append(*q, x.(*team)) }
 
 func (q teamQueue) Less(i, j int) bool {
 	if a, b := q[i].spent(), q[j].spent(); a != b {
-		return a < b
-	}
-	// Of those not begun, the cheap go first, so that a short budget reaches the most.
-	if a, b := q[i].firstRun, q[j].firstRun; a != b {
 		return a < b
 	}
 	return q[i].jobs[0].Group.ID < q[j].jobs[0].Group.ID
