@@ -2,6 +2,7 @@ package compare
 
 import (
 	"math"
+	"slices"
 
 	"github.com/benchrun/benchrun/internal/record"
 )
@@ -57,7 +58,13 @@ func CrossCheck(base, head *record.Entry) Agreement {
 	}
 	expected := median(column(shared, logRatio))
 	tolerance := 0.1 + 0.1*math.Abs(expected)
-	offsets := column(solo, func(p pair) float64 { return logRatio(p) - expected })
+	// A layout's luck is the same under both methods, so hold like against like where there is a like.
+	offsets := column(solo, func(p pair) float64 {
+		if i := slices.IndexFunc(shared, func(q pair) bool { return q.layout == p.layout }); i >= 0 && p.layout != 0 {
+			return logRatio(p) - logRatio(shared[i])
+		}
+		return logRatio(p) - expected
+	})
 	if math.Abs(median(offsets)) < tolerance {
 		return Agrees
 	}

@@ -18,6 +18,8 @@ type flagSet struct {
 	ldflags []string
 	overlay string
 	exec    []string
+	// test has the flags of GOFLAGS that go test would hand to the binary.
+	test []string
 }
 
 func parseFlags(goflags string, opt Options) (flagSet, error) {
@@ -36,6 +38,8 @@ func parseFlags(goflags string, opt Options) (flagSet, error) {
 			set.overlay = value
 		case "exec":
 			execLine = value
+		case "short":
+			set.test = append(set.test, "-test."+strings.TrimLeft(flag, "-"))
 		}
 		if i >= len(inherited) {
 			set.plain = append(set.plain, flag)

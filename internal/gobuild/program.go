@@ -115,5 +115,5 @@ func (p *Package) sourceStamp() string {
 func (p *Program) Binary(layout int) testbin.Binary {
 	t := p.Toolchain
 	path := filepath.Join(t.GOROOT, "bin") + string(os.PathListSeparator) + os.Getenv("PATH")
-	return testbin.Binary{Path: p.path(layout), Dir: p.Dir, Root: p.Top, Exec: t.flags.exec, Env: append(slices.Clip(t.env), "PWD="+p.Dir, "PATH="+path)}
+	return testbin.Binary{Path: p.path(layout), Dir: p.Dir, Root: p.Top, Exec: t.flags.exec, Args: t.flags.test, Env: append(slices.Clip(t.env), "PWD="+p.Dir, "PATH="+path)}
 }

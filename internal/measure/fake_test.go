@@ -25,6 +25,8 @@ type script struct {
 	allocs            float64
 	concurrent        bool
 	failsTogether     bool
+	// napEvery, if set, makes only every so many operations sleep.
+	napEvery int
 	// failsAbove fails the benchmark at larger N.
 	failsAbove int
 	// wallRate reports a metric that it works out from its own clock.
@@ -116,11 +118,11 @@ func (r *rig) result(spec testbin.Spec, together int) (testbin.Result, error) {
 	if number, _ := strconv.Atoi(layout); fakeProgram(name).half(number) == 1 {
 		cpu *= 1 + s.misaligned
 	}
-	timed := cpu
+	timed, asleep := cpu, s.asleep*float64(spec.N/max(1, s.napEvery))
 	if !shared {
-		timed = cpu*max(1, s.soloFactor) + s.asleep*n
+		timed = cpu*max(1, s.soloFactor) + asleep
 	}
-	w := &testbin.Window{Call: 1, First: 1, Main: 1, Intervals: 1, Armed: true, Span: time.Duration(timed), CPU: time.Duration(timed - s.asleep*n), Blocked: time.Duration(s.asleep * n)}
+	w := &testbin.Window{Call: 1, First: 1, Main: 1, Intervals: 1, Armed: true, Span: time.Duration(timed), CPU: time.Duration(timed - asleep), Blocked: time.Duration(asleep)}
 	if s.concurrent {
 		w.Others = w.CPU / 2
 	}

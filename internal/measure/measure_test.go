@@ -25,6 +25,7 @@ func TestMethodAndVerdict(t *testing.T) {
 		{"slower", plain, with(func(s *script) { s.perOp = 1050 }), compare.Worse, 1.05, ""},
 		{"far faster", plain, with(func(s *script) { s.perOp = 10 }), compare.Better, 0.01, ""},
 		{"waits", plain, with(func(s *script) { s.asleep = 90 }), compare.Worse, 1.09, "waiting"},
+		{"waits less often than a sample is long", script{perOp: 200e3}, script{perOp: 200e3, asleep: 2e6, napEvery: 100}, compare.Worse, 1.097, "waiting"},
 		{"uses goroutines", plain, with(func(s *script) { s.concurrent = true }), compare.Same, 1, "goroutines"},
 		{"fails only when paired", plain, with(func(s *script) { s.failsTogether = true }), compare.Same, 1, "at the same time"},
 		{"slower only when alone", plain, with(func(s *script) { s.soloFactor = 1.5 }), compare.Worse, 1.5, "running alone"},

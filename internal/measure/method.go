@@ -87,10 +87,12 @@ func (job *Job) takeTurns(reason string) {
 // waits totals the time that a side's shared samples spent blocked, which the CPU clock misses.
 type waits struct {
 	blocked, cpu time.Duration
-	samples      int
+	// samples is how many of its rounds had a wait.
+	rounds, samples int
 }
 
 func (w *waits) add(window *testbin.Window, tolerance float64) {
+	w.rounds++
 	w.cpu += window.CPU
 	if float64(window.Blocked) > tolerance*float64(window.CPU) {
 		w.blocked += window.Blocked

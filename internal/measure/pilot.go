@@ -18,6 +18,8 @@ type pilot struct {
 	// n is the size of a sample, and perOp the nanoseconds that each operation adds to it.
 	n     int
 	perOp float64
+	// long is the size of a sample that looks out for rare waits.
+	long int
 	// once is set for a benchmark that can only run with N=1.
 	once bool
 	// seen is the last ordinary run, and inspected the one with the collector off.
@@ -56,7 +58,7 @@ func (e *Engine) pilotJob(ctx context.Context, job *Job) error {
 	if len(job.Sides) == 0 {
 		return nil
 	}
-	equaliseSizes(job.Sides)
+	e.equaliseSizes(job.Sides)
 	if g.Method != record.Turns {
 		g.Method = record.Shared
 		if reason := e.whyTurns(job); reason != "" {
@@ -183,12 +185,16 @@ func (s *Side) outlastColdStart(usual time.Duration) {
 	s.n = max(s.n, int(min(2.5*(megabytes-0.5), most)*float64(usual)/s.perOp))
 }
 
+// A short sample may hold too few operations to meet a wait that comes only
+// now and then. So one round has rareEvery, if longSample usual samples hold that many.
+const rareEvery, longSample = 1400, 25
+
 // alike is the widest ratio of cost at which sides run the same N. Equal N is
 // the safe choice, since cost per operation may depend on it; beyond this ratio
 // the slower side would take too long, and the order is not in doubt.
 const alike = 3
 
-func equaliseSizes(sides []*Side) {
+func (e *Engine) equaliseSizes(sides []*Side) {
 	sides = slices.Clone(sides)
 	slices.SortFunc(sides, func(a, b *Side) int { return cmp.Compare(a.perOp, b.perOp) })
 	var split func(sides []*Side)
@@ -206,11 +212,12 @@ func equaliseSizes(sides []*Side) {
 			return
 		}
 		n := slices.MaxFunc(sides, func(a, b *Side) int { return a.n - b.n }).n
+		long := max(n, int(min(rareEvery, float64(longSample*e.sampleTime)/sides[len(sides)-1].perOp)))
 		if slices.ContainsFunc(sides, func(s *Side) bool { return s.once }) {
-			n = 1
+			n, long = 1, 1
 		}
 		for _, s := range sides {
-			s.n = n
+			s.n, s.long = n, long
 		}
 	}
 	split(sides)

@@ -22,8 +22,8 @@ const (
 	mostTogether = 8
 	// mostCheckRounds is how long a doubt about the shared core is pursued.
 	mostCheckRounds = 14
-	// mostReuse is how many shared rounds one layout is worth.
-	mostReuse = 1.4
+	// mostReused is how many shared rounds a few layouts are worth.
+	mostReused = 28
 	// mostMemoryRounds is enough for allocation counts, whose noise does not average away.
 	mostMemoryRounds = 28
 )
@@ -81,7 +81,7 @@ func (e *Engine) review(job *Job) {
 			continue
 		}
 		// Once the layouts are used up, their spread is what remains, and more rounds cannot narrow it.
-		if q.Method == record.Shared && head.Layouts.Shuffles() && float64(q.Rounds) >= max(mostReuse*float64(min(base.Layouts.count(), head.Layouts.count())), mostMemoryRounds) {
+		if q.Method == record.Shared && head.Layouts.Shuffles() && q.Rounds >= max(mostReused, min(base.Layouts.limit(q.Method), head.Layouts.limit(q.Method))) {
 			continue
 		}
 		// A unit that a benchmark reports only now and then would be asked for without end.

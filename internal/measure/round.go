@@ -69,10 +69,16 @@ func (e *Engine) roundSpecs(job *Job, b *batch, layout int) []testbin.Spec {
 		// On the wall clock, starting goroutines and waking cores takes its time.
 		stretch *= 2
 	}
+	lookOut := b.method == record.Shared && e.Iterations == 0 && slices.ContainsFunc(b.sides, func(s *Side) bool {
+		return s.waits.rounds == 1 || s.waits.samples == 1 && s.waits.matter(e.waitTolerance(job))
+	})
 	fewest := slices.MinFunc(b.sides, func(a, b *Side) int { return a.n - b.n }).n
 	var specs []testbin.Spec
 	for _, s := range b.order {
 		n := s.n
+		if lookOut {
+			n = s.long
+		}
 		if b.method == record.Counts {
 			n = min(fewest, max(2, fewest/4))
 		}
@@ -104,6 +110,11 @@ func (e *Engine) runShared(ctx context.Context, job *Job, sides []*Side, specs [
 		s.waits.add(results[i].Window, e.waitTolerance(job))
 		if s.waits.samples >= 2 && s.waits.matter(e.waitTolerance(job)) {
 			job.takeTurns("it spends time waiting")
+			for _, other := range job.Sides {
+				if s.waits.samples < s.waits.rounds {
+					other.n = other.long // only these meet the wait every time
+				}
+			}
 			return nil, nil
 		}
 	}

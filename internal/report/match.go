@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -216,6 +217,9 @@ func sortedWorstFirst(matches []*match) []*match {
 // namer has the shortest ending of each package's path that no other package shares.
 type namer map[string]string
 
+// majorVersion is an ending that says nothing of what the package is.
+var majorVersion = regexp.MustCompile(`^v\d+$`)
+
 func newNamer(res *compare.Result) namer {
 	affected := filter(res.Tables, func(t *compare.Table) bool { return t.Group.Scope != record.Unaffected })
 	packages := distinct(mapped(affected, func(t *compare.Table) string { return t.Group.Package }))
@@ -223,7 +227,9 @@ func newNamer(res *compare.Result) namer {
 		elements := strings.Split(pkg, "/")
 		var all []string
 		for i := range slices.Backward(elements) {
-			all = append(all, strings.Join(elements[i:], "/"))
+			if ending := strings.Join(elements[i:], "/"); i == 0 || !majorVersion.MatchString(ending) {
+				all = append(all, ending)
+			}
 		}
 		return all
 	}

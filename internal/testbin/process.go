@@ -52,7 +52,7 @@ func (r *Runner) start(ctx context.Context, spec Spec, selection []string) (*pro
 	args := slices.Concat(spec.Exec, []string{
 		spec.Path, "-test.run=^$", "-test.paniconexit0", "-test.v", "-test.benchmem",
 		"-test.cpu=" + procs, "-test.benchtime=" + strconv.Itoa(n) + "x",
-	}, selection, spec.Flags, r.Flags)
+	}, selection, spec.Args, spec.Flags, r.Flags)
 	limited, stop := context.WithCancelCause(ctx)
 	deadline := time.AfterFunc(spec.Timeout, func() { stop(ErrTimeout) })
 	cancel := func() { deadline.Stop(); stop(nil) }

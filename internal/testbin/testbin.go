@@ -14,8 +14,8 @@ import (
 
 // Binary is a test binary and how go test would start it.
 type Binary struct {
-	Path, Dir string
-	Env, Exec []string
+	Path, Dir       string
+	Env, Exec, Args []string
 	// Root is the folder that quoted output gives paths relative to.
 	Root string
 }

@@ -26,6 +26,7 @@ var sources embed.FS
 // added maps each file under GOROOT/src that the overlay adds to its source.
 var added = map[string]string{
 	"testing/benchrun.go":                   "src/window.go.in",
+	"testing/benchrun_report.go":            "src/report.go.in",
 	"testing/benchrun_serve.go":             "src/serve.go.in",
 	"testing/benchrun_linux.go":             "src/linux.go.in",
 	"testing/benchrun_other.go":             "src/other.go.in",

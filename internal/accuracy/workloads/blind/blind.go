@@ -32,7 +32,7 @@ func pick(base, head int) int {
 
 // Sleep works, and at head also sleeps when i is a multiple of every.
 func Sleep(i, every int) {
-	Spin(80_000)
+	Spin(160_000)
 	if knob.Changed && i%every == 0 {
 		time.Sleep(time.Millisecond)
 	}
