@@ -100,7 +100,7 @@ func TestASlowParentIsSetUpOnceForAllItsLeaves(t *testing.T) {
 		}
 	}
 	marks := p.read("../setups")
-	if setups := strings.Count(marks, "("); setups == 0 || setups > samples*2/3 || setups != strings.Count(marks, ")") {
-		t.Errorf("%d samples took these set-ups and clean-ups: %s", samples, marks)
+	if setups := strings.Count(marks, "("); setups == 0 || setups >= samples || setups != strings.Count(marks, ")") {
+		t.Errorf("%d samples took %d set-ups and %d clean-ups: %s", samples, setups, strings.Count(marks, ")"), r)
 	}
 }

@@ -203,7 +203,7 @@ func (j judge) measured(base, head *record.Entry, unit string) *Row {
 
 func (j judge) judgePaired(r *Row, base, head *record.Entry, alpha float64) {
 	pairs := pairsOf(base, head, r.Method, r.Unit)
-	if record.IsMemory(r.Unit) && len(pairs) == 0 {
+	if record.IsMemory(r.Unit) && 2*len(pairs) <= len(pairsOf(base, head, r.Method, record.Time)) {
 		// The sides ran different N. That matters only if either allocates.
 		if max(*r.BaseValue, *r.HeadValue) < floorOf(r.Unit) {
 			r.Verdict = Same

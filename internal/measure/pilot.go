@@ -145,6 +145,10 @@ func (e *Engine) inspect(ctx context.Context, job *Job, s *Side) error {
 			return err
 		}
 		s.inspected = *result.Window
+		if cpu := float64(s.inspected.CPU) / float64(result.N); s.inspected.Runnable > s.inspected.CPU/4 && s.inspected.Blocked < s.inspected.CPU && cpu < s.perOp && !s.once && e.Iterations == 0 {
+			// The machine is busy, so the wall clock made operations look longer than a shared core will.
+			s.n, s.perOp = int(float64(s.n)*min(s.perOp/cpu, 4)), max(cpu, s.perOp/4)
+		}
 		if !s.concurrent() || s.inspected.Others > s.inspected.CPU/4 {
 			break
 		}

@@ -65,7 +65,8 @@ func (e *Engine) sweep(ctx context.Context, t *team) error {
 		more, err := e.step(ctx, job)
 		if err != nil {
 			return err
-		} else if more {
+		}
+		if more {
 			open = append(open, job)
 		} else {
 			e.status.Done++

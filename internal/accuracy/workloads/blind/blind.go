@@ -5,21 +5,24 @@ package blind
 import (
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"sync"
 	"time"
 
 	"github.com/benchrun/benchrun/internal/accuracy/workloads/knob"
 )
 
-// Spin is about one and a half nanoseconds of arithmetic a step.
+// Spin is about a nanosecond of arithmetic a step.
 //
 //go:noinline
-func Spin(steps int) uint64 {
+func Spin(steps int) {
 	x := uint64(steps)
 	for range steps {
 		x = x*6364136223846793005 + x>>17
 	}
-	return x
+	if x == 1 {
+		runtime.Gosched() // keeps the result in use, with no shared write
+	}
 }
 
 // pick returns the value for this side.
@@ -95,7 +98,7 @@ func Cycle() []uint32 {
 }
 
 // Brief is a fraction of a microsecond of work, at head 80% more.
-func Brief() uint64 { return Spin(pick(200, 360)) }
+func Brief() { Spin(pick(200, 360)) }
 
 // Store writes a file that is twice as long at head.
 func Store(path string) error { return os.WriteFile(path, make([]byte, pick(1000, 2000)), 0o600) }
