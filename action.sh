@@ -50,6 +50,8 @@ run() {
   output dir "$dir"
   output artifact "$name"
   "$BENCHRUN_WORK/bin/benchrun" "${args[@]}" || status=$?
+  # The folder's own report.md shows charts that a comment cannot reach.
+  "$BENCHRUN_WORK/bin/benchrun" report -format markdown "$dir" >"$BENCHRUN_WORK/report.md" 2>/dev/null || true
   case $status in
     0) output outcome pass ;;
     1) output outcome regression ;;
@@ -59,7 +61,7 @@ run() {
 }
 
 comment_body() {
-  local report=$BENCHRUN_WORK/run/report.md
+  local report=$BENCHRUN_WORK/report.md
   echo "$MARKER"
   if [[ -s $report ]]; then
     head -c 65000 "$report" # GitHub takes 65,536 characters, and the worst news is first

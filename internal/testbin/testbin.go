@@ -4,9 +4,12 @@ package testbin
 
 import (
 	"context"
+	"errors"
 	"os"
 	"sync/atomic"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/benchrun/benchrun/internal/gobuild/hook"
 	"github.com/benchrun/benchrun/internal/record"
@@ -100,23 +103,23 @@ type Runner struct {
 	// Better collects the directions that discovered benchmarks gave their units.
 	Better map[string]record.Direction
 
-	scratch   string
-	processes atomic.Int64
-	lanes     lanes
+	scratch     string
+	scratchLock *flock.Flock
+	processes   atomic.Int64
+	lanes       lanes
 }
 
 // NewRunner makes a runner and its scratch folder.
 func NewRunner(flags []string) (*Runner, error) {
-	// Short, because benchmarks put Unix sockets in their temporary folder.
-	scratch, err := os.MkdirTemp("", "br")
-	return &Runner{Flags: flags, Better: map[string]record.Direction{}, scratch: scratch}, err
+	scratch, lock, err := newScratch()
+	return &Runner{Flags: flags, Better: map[string]record.Direction{}, scratch: scratch, scratchLock: lock}, err
 }
 
 // Scratch is a folder that lasts until Close.
 func (r *Runner) Scratch() string { return r.scratch }
 
 // Close removes the scratch folder.
-func (r *Runner) Close() error { return os.RemoveAll(r.scratch) }
+func (r *Runner) Close() error { return errors.Join(r.scratchLock.Close(), os.RemoveAll(r.scratch)) }
 
 // Run runs one benchmark alone. The error is a *Failure when the benchmark is at fault.
 func (r *Runner) Run(ctx context.Context, spec Spec) (Result, error) {

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/benchrun/benchrun/internal/record"
+)
+
+// saveStudy writes a run whose rows have the given ns/op for resort, btree, fixed and bitmap.
+func saveStudy(t *testing.T, dir string, complete bool, rows map[string][4]float64) {
+	run := &record.Run{Kind: record.Ranking, Complete: complete, Comparisons: 1, Revisions: []record.Revision{{Side: "head"}}}
+	for name, nanos := range rows {
+		g := &record.Group{ID: len(run.Groups), Name: name, Method: record.Shared}
+		for i, side := range []string{"resort", "btree", "fixed", "bitmap"} {
+			e := &record.Entry{Side: side}
+			for round := range 6 {
+				e.Samples = append(e.Samples, record.Sample{Method: record.Shared, Round: round, N: 1, Values: []record.Value{{Unit: record.Time, Amount: nanos[i]}}})
+			}
+			g.Entries = append(g.Entries, e)
+		}
+		run.Groups = append(run.Groups, g)
+	}
+	run.Groups[0].Entries[0].Profiles = []record.Profile{{Kind: record.CPU, Path: "profiles/resort.cpu.pprof"}}
+	folder, err := record.Create(dir, run)
+	if err != nil {
+		t.Fatal(err)
+	}
+	profiles := filepath.Join(dir, "profiles")
+	if err := errors.Join(folder.Close(), os.Mkdir(profiles, 0o777), os.WriteFile(filepath.Join(profiles, "resort.cpu.pprof"), nil, 0o666)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestPublishHoldsOurDesignAgainstEachRowsBestTicket(t *testing.T) {
+	root, dir := t.TempDir(), filepath.Join(t.TempDir(), "asks")
+	rows := map[string][4]float64{
+		"Asks/op=walk":          {800, 80, 5, 10},
+		"Asks/op=top":           {10, 90, 5, 20},
+		"Asks/op=load-reversed": {10, 10, 5, 1000},
+	}
+	saveStudy(t, dir, true, rows)
+	if err := publish(root, "7", []string{dir}); err != nil {
+		t.Fatal(err)
+	}
+	// A study that was cut short must leave the published ones alone.
+	saveStudy(t, dir, false, rows)
+	if err := publish(root, "8", []string{dir}); err == nil {
+		t.Error("an interrupted study was published")
+	}
+	text, err := os.ReadFile(filepath.Join(root, "results", "README.md"))
+	for _, want := range []string{"BENCH_SEED=7", "| `bitmap` | 2 | **2×** | 1 | 0 |", "| `op=walk` | `btree` | 8× |", "| Added: `op=load-reversed` | `resort` | 0.01× |"} {
+		if err != nil || !strings.Contains(string(text), want) {
+			t.Errorf("no %q in %s (%v)", want, text, err)
+		}
+	}
+	run, err := record.Load(filepath.Join(root, "results", "asks"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.Stat(filepath.Join(root, "results", "asks", run.Groups[0].Entries[0].Profiles[0].Path)); err != nil {
+		t.Error(err)
+	}
+}
