@@ -18,11 +18,12 @@ func (p *Planner) Comparison(ctx context.Context, base *Code, heads ...*Code) ([
 	for _, head := range heads {
 		p.noticeNestedModules(base, head)
 	}
+	p.markBystanders(lineups)
 	var needed []*unit
 	for _, l := range lineups {
 		if l.binary {
 			needed = append(needed, l.units...)
-		} else {
+		} else if !l.bystander {
 			needed = append(needed, l.units[1])
 		}
 	}
@@ -79,6 +80,9 @@ func (p *Planner) assess(ctx context.Context, l *lineup, top string, procs int) 
 }
 
 func (p *Planner) comparePackage(ctx context.Context, l *lineup, procs int) ([]*measure.Job, error) {
+	if l.bystander {
+		return p.bystanderJobs(l, procs), nil
+	}
 	var benchmarks []benchmark
 	loans := &loans{planner: p, lineup: l, procs: procs}
 	for _, top := range l.tops {

@@ -11,6 +11,8 @@ type lineup struct {
 	tops    []string
 	// product is set when any head's code under test differs, and binary when anything in its binary does.
 	product, binary bool
+	// bystander is set when it is known, without building, that no benchmark is affected.
+	bystander bool
 }
 
 func (p *Planner) lineUp(codes []*Code) []*lineup {

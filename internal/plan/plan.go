@@ -49,6 +49,8 @@ type Planner struct {
 	pattern testbin.Pattern
 	// excluded holds what the policy left out, whose patterns therefore did match.
 	excluded []*record.Group
+	// unlisted is set when some packages are known only by their top-level benchmarks.
+	unlisted bool
 
 	mu       sync.Mutex
 	cleanups []func()
@@ -175,6 +177,9 @@ func (p *Planner) finish(ctx context.Context, jobs []*measure.Job, code *Code) (
 		return nil, p.nothingMatched(ctx, code)
 	}
 	for _, message := range policy.Unmatched(*rules, all) {
+		if p.unlisted {
+			message += " (sub-benchmarks of packages that this change cannot affect were not listed)"
+		}
 		p.Run.Notice("%s", message)
 	}
 	jobs = slices.DeleteFunc(jobs, func(job *measure.Job) bool { return rules.Excludes(job.Group, "") })
