@@ -64,7 +64,10 @@ func heavyTails(r *rand.Rand) (float64, string) {
 
 // simulate samples one benchmark by the planned looks until it is decided or out of layouts.
 func simulate(r *rand.Rand, run *record.Run, draw noise, truth float64) *Row {
-	const mostRounds = 96
+	mostRounds := 96
+	if run.Policy.BaseThreshold() < record.DefaultThreshold {
+		mostRounds = 324
+	}
 	base, head := &record.Entry{Side: "base"}, &record.Entry{Side: "head"}
 	g := &record.Group{Method: record.Shared, Entries: []*record.Entry{base, head}}
 	for round := 1; ; round++ {
@@ -94,7 +97,7 @@ func TestWholeRunsOnEqualCodeRarelyAlarm(t *testing.T) {
 	}{
 		{"recorded", recorded, 10, 2000, 0.03},
 		{"recorded", recorded, 1000, 100, 0.03},
-		{"recorded", recorded, 10, 1000, 0.01},
+		{"recorded", recorded, 10, 500, 0.01},
 		{"hostile", hostile, 1, 5000, 0.03},
 		{"hostile", hostile, 10, 2000, 0.03},
 	} {

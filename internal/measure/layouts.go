@@ -3,6 +3,8 @@ package measure
 import (
 	"context"
 	"errors"
+	"math"
+	"os"
 	"slices"
 	"time"
 
@@ -49,21 +51,28 @@ const (
 	mostLayouts = 96
 	// cheapLinking is the time that one program's further layouts may take.
 	cheapLinking = 20 * time.Second
+	// mostEffort times mostLayouts is the last look.
+	mostEffort = 3.375
+	// mostLinkedBytes is the disk that a run's further layouts may take.
+	mostLinkedBytes = 8 << 30
 )
 
 func (l *Layouts) count() int { return 1 + l.ready }
 
-// limit is how many layouts the program may have for a method.
-func (l *Layouts) limit(m record.Method) int {
+// layoutLimit is how many layouts a program may have for a job.
+func (e *Engine) layoutLimit(job *Job, l *Layouts) int {
+	// A finer threshold needs more of them, by its square.
+	finer := record.DefaultThreshold / e.Folder.Run.Policy.ThresholdFor(job.Group, record.Time)
+	effort := min(max(1, finer*finer), mostEffort)
 	switch {
 	case l.broken != nil || !l.Shuffles():
 		return l.count()
-	case l.linkTime > cheapLinking:
+	case l.linkTime.Seconds() > effort*cheapLinking.Seconds() || e.linkedBytes > mostLinkedBytes:
 		return max(fewLayouts, l.count())
-	case m == record.Turns:
+	case job.Group.Method == record.Turns:
 		return turnLayouts
 	}
-	return mostLayouts
+	return int(effort * mostLayouts)
 }
 
 // link makes the layout that the job's next round will use.
@@ -84,7 +93,7 @@ func (e *Engine) link(ctx context.Context, job *Job) error {
 	var awaited []*link
 	for _, s := range b.sides {
 		l := s.Layouts
-		limit := l.limit(job.Group.Method)
+		limit := e.layoutLimit(job, l)
 		for len(l.linked)+1 < min(wanted+ahead, limit) {
 			e.beginLink(ctx, l)
 		}
@@ -118,6 +127,9 @@ func (e *Engine) beginLink(ctx context.Context, l *Layouts) {
 			e.unlocked(func() { err = l.Link(ctx, layout) })
 			return err
 		})
+		if info, err := os.Stat(l.Binary(layout).Path); err == nil {
+			e.linkedBytes += info.Size()
+		}
 		l.linkTime += account.spent
 		e.linkAllowance -= account.spent / time.Duration(min(e.Cores, mostWorkers))
 		if made.ok = err == nil; l.broken == nil {
@@ -131,7 +143,7 @@ func (e *Engine) beginLink(ctx context.Context, l *Layouts) {
 
 // nextLayout picks the layout that the job has used least with this method, or its team's.
 func (job *Job) nextLayout(b *batch) int {
-	available := mostLayouts
+	available := math.MaxInt
 	for _, s := range b.sides {
 		available = min(available, s.Layouts.count())
 	}

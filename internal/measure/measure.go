@@ -116,6 +116,7 @@ type Engine struct {
 	sampleTime time.Duration
 	// linkAllowance is the time that further layouts may still take under a budget.
 	linkAllowance time.Duration
+	linkedBytes   int64
 }
 
 const (

@@ -81,7 +81,7 @@ func (e *Engine) review(job *Job) {
 			continue
 		}
 		// Once the layouts are used up, their spread is what remains, and more rounds cannot narrow it.
-		if q.Method == record.Shared && head.Layouts.Shuffles() && q.Rounds >= max(mostReused, min(base.Layouts.limit(q.Method), head.Layouts.limit(q.Method))) {
+		if q.Method == record.Shared && head.Layouts.Shuffles() && q.Rounds >= max(mostReused, min(e.layoutLimit(job, base.Layouts), e.layoutLimit(job, head.Layouts))) {
 			continue
 		}
 		// A unit that a benchmark reports only now and then would be asked for without end.
