@@ -107,13 +107,18 @@ func (c *watch) anyFits(s *refusal, app *App, room resources.Ref) bool {
 // fits, no ask does. A withdrawal leaves that true, only less tight.
 type smallestAsks struct {
 	bounds   []resources.Ref // copies; the spare capacity holds values to reuse
-	made     int             // how many values there are, in use or not
 	complete bool
 }
 
 const mostBounds = 16
 
 func (s *smallestAsks) rebuild(l *Ledger, amounts []resources.Ref) {
+	if s.bounds == nil {
+		s.bounds = make([]resources.Ref, mostBounds)
+		for i := range s.bounds {
+			s.bounds[i] = l.table.New()
+		}
+	}
 	s.bounds, s.complete = s.bounds[:0], true
 	for _, amount := range amounts {
 		if s.cover(l, amount); !s.complete {
@@ -137,13 +142,9 @@ func (s *smallestAsks) cover(l *Ledger, amount resources.Ref) {
 		}
 	}
 	n := len(s.bounds)
-	switch n {
-	case mostBounds:
+	if n == mostBounds {
 		s.complete = false
 		return
-	case s.made:
-		s.bounds = append(s.bounds, l.table.New())
-		s.made++
 	}
 	s.bounds = s.bounds[:n+1]
 	l.calc.Copy(s.bounds[n], amount)

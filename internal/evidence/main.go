@@ -42,7 +42,7 @@ func publish(root, seed string, dirs []string) error {
 		}
 		run.Command = append([]string{"env", "BENCH_SEED=" + seed}, run.Command...)
 		s := study{filepath.Base(dir), dir, compare.Judge(run)}
-		if s.Outcome != compare.Pass {
+		if s.Outcome != compare.Pass || slices.ContainsFunc(s.Tables, func(t *compare.Table) bool { return len(t.Standings) < len(t.Group.Entries) }) {
 			return fmt.Errorf("%s did not measure everything; see benchrun report %s", s.name, dir)
 		}
 		studies = append(studies, s)

@@ -131,6 +131,9 @@ func (r *rig) result(spec testbin.Spec, together int) (testbin.Result, error) {
 		values = append(values, record.Value{Unit: "jobs/s", Amount: 1e9 * n / timed / float64(together)})
 	}
 	wall := time.Duration(timed) + 3*time.Millisecond
+	if spec.Timeout > 0 && wall*time.Duration(together) > spec.Timeout {
+		return testbin.Result{}, &testbin.Failure{State: record.Failed, Exit: testbin.ErrTimeout}
+	}
 	r.now = r.now.Add(wall)
 	return testbin.Result{N: spec.N, Values: values, Timed: time.Duration(timed), Wall: wall, Window: w}, nil
 }

@@ -132,3 +132,13 @@ func TestManyVariantsAreAllRanked(t *testing.T) {
 		}
 	}
 }
+
+func TestTheEndOfABudgetDoesNotDiscardSharedSamples(t *testing.T) {
+	r := newRig(t)
+	r.Folder.Run.Kind = record.Ranking
+	g := r.add(slices.Repeat([]script{{perOp: 1e5, noise: 0.1}}, mostTogether)...)
+	r.SampleTime, r.Deadline = 100*time.Millisecond, r.now.Add(20*time.Second)
+	if r.measure(); g.Method != record.Shared {
+		t.Errorf("it took turns, since %s", g.Reason)
+	}
+}

@@ -94,7 +94,8 @@ func (e *Engine) roundSpecs(job *Job, b *batch, layout int) []testbin.Spec {
 func (e *Engine) runShared(ctx context.Context, job *Job, sides []*Side, specs []testbin.Spec) ([]testbin.Result, error) {
 	for i := range specs {
 		// Sides that block each other must not take the whole timeout to say so.
-		specs[i].Timeout = min(specs[i].Timeout, 3*time.Second+20*(roundCost(sides)+sides[0].Leaf.SharedSetup))
+		// Nor may the end of a budget pass for that, and cost them their samples.
+		specs[i].Timeout = min(e.Timeout, 3*time.Second+20*(roundCost(sides)+sides[0].Leaf.SharedSetup))
 	}
 	var results []testbin.Result
 	var err error
