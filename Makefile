@@ -18,7 +18,7 @@ BUDGET_asks      := 190s
 BUDGET_resources := 170s
 BUDGET_nodes     := 80s
 BUDGET_headroom  := 60s
-BUDGET_cycle     := 190s
+BUDGET_cycle     := 200s
 
 .PHONY: bench bench-full test lint gate accuracy accuracy-quick evidence install dist $(BENCHRUN) $(STUDIES:%=study-%)
 # Nothing may run beside a measurement.

@@ -142,3 +142,13 @@ func TestTheEndOfABudgetDoesNotDiscardSharedSamples(t *testing.T) {
 		t.Errorf("it took turns, since %s", g.Reason)
 	}
 }
+
+func TestNeighboursThatASharedCoreWouldSwapTakeTurns(t *testing.T) {
+	r := newRig(t)
+	r.Folder.Run.Kind = record.Ranking
+	g := r.add(script{perOp: 1e6, noise: 0.003}, script{perOp: 100, soloFactor: 1.5, noise: 0.003}, script{perOp: 120, noise: 0.003})
+	r.measure()
+	if winner := compare.JudgeGroup(r.Folder.Run, g).Standings[0].Entry.Side; winner != "s2" {
+		t.Errorf("%s won by %s", winner, g.Method)
+	}
+}

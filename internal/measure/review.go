@@ -47,7 +47,7 @@ func (job *Job) ask(method record.Method, rounds int, a, b *Side) {
 
 // askAll queues rounds of every side with the first, likely neighbours together.
 func (job *Job) askAll(method record.Method, rounds int) {
-	for _, s := range slices.SortedStableFunc(slices.Values(job.Sides), func(a, b *Side) int { return cmp.Compare(a.perOp, b.perOp) }) {
+	for _, s := range job.byCost() {
 		job.ask(method, rounds, job.Sides[0], s)
 	}
 }
@@ -109,23 +109,44 @@ func rounds(s *Side, m record.Method) int {
 	return n
 }
 
+// checkedPairs pairs each side with the first, and where sides are ranked with
+// its neighbour too: an error that is slight beside a distant baseline can swap two neighbours.
+func (job *Job) checkedPairs(ranked bool) (pairs [][2]*Side) {
+	byCost := job.byCost()
+	for i, s := range byCost {
+		if s != job.Sides[0] {
+			pairs = append(pairs, [2]*Side{job.Sides[0], s})
+		}
+		if ranked && i > 0 && s != job.Sides[0] && byCost[i-1] != job.Sides[0] {
+			pairs = append(pairs, [2]*Side{byCost[i-1], s})
+		}
+	}
+	return pairs
+}
+
+func (job *Job) byCost() []*Side {
+	return slices.SortedStableFunc(slices.Values(job.Sides), func(a, b *Side) int { return cmp.Compare(a.perOp, b.perOp) })
+}
+
 // doubtSharedCore holds the shared samples against the turns, and reports
 // whether it has queued rounds to settle a doubt first.
 func (e *Engine) doubtSharedCore(job *Job) bool {
-	first := job.Sides[0]
-	for _, s := range job.Sides {
-		turns, agreement := rounds(s, record.Turns), compare.Agrees
+	for _, pair := range job.checkedPairs(compare.Ranked(e.Folder.Run)) {
+		a, b := pair[0], pair[1]
+		turns, agreement := min(rounds(a, record.Turns), rounds(b, record.Turns)), compare.Agrees
 		// On a busy machine the wall clock is no witness, and the shared core is needed most.
-		if 4*max(first.crowded, s.crowded) <= turns {
-			agreement = compare.CrossCheck(first.Entry, s.Entry)
+		if 4*max(a.crowded, b.crowded) <= turns {
+			agreement = compare.CrossCheck(a.Entry, b.Entry)
 		}
 		switch {
 		case agreement == compare.Disagrees:
 			job.takeTurns("running alone gives another ratio than a shared core")
 			return false
 		case turns < checkRounds || agreement == compare.Doubtful && turns < mostCheckRounds:
-			job.ask(record.Turns, checkRounds, first, s)
+			job.ask(record.Turns, checkRounds, a, b)
 		}
+	}
+	for _, s := range job.Sides {
 		// One long wait is either chance or a rare event. A second would show which.
 		if have := rounds(s, record.Shared); s.waits.matter(e.waitTolerance(job)) && have < 2*mostCheckRounds {
 			job.ask(record.Shared, compare.NextLook(have)-have, s, job.Sides[(slices.Index(job.Sides, s)+1)%len(job.Sides)])
