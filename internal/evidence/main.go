@@ -9,7 +9,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/record"
@@ -71,13 +70,8 @@ func (s study) save(out string) error {
 				p := &e.Profiles[i]
 				moved := path.Join("../../profiles", s.name, path.Base(p.Path))
 				err = errors.Join(err, copyFile(filepath.Join(s.dir, p.Path), filepath.Join(out, moved)))
-				p.Path = moved
-				// Flame graphs are large, so only the most telling is kept.
-				if p.Kind == record.CPU && p.Flame != "" && slices.Contains(ownDesigns, e.Side) {
-					err = errors.Join(err, copyFile(filepath.Join(s.dir, p.Flame), filepath.Join(out, p.Flame)))
-				} else {
-					p.Flame = ""
-				}
+				// Flame graph pages are large and mostly pprof's own code; go tool pprof -http draws them again.
+				p.Path, p.Flame = moved, ""
 			}
 		}
 	}
@@ -90,7 +84,7 @@ func copyFile(from, to string) error {
 		return err
 	}
 	if _, err := os.Stat(to); err == nil {
-		return fmt.Errorf("two rows of one study would share %s; profile one row of each", strings.TrimPrefix(filepath.ToSlash(to), "./"))
+		return fmt.Errorf("two rows of one study would share %s; profile one row of each", to)
 	}
 	return errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), os.WriteFile(to, data, 0o666))
 }

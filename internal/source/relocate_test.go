@@ -97,10 +97,10 @@ func TestWorkspaceAboveTheRepository(t *testing.T) {
 func TestLinksKeepTheirMeaning(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, nil)
-	f.commit(files{"data": "base", "../shared": "shared", "d/in": "-> " + f.at("data").dir, "d/out": "-> ../../shared"})
+	f.commit(files{"data": "base", "../outside": "outside", "d/in": "-> " + f.at("data").dir, "d/out": "-> ../../outside"})
 	f.write(files{"data": "head"})
 	base := f.checkout("base", Spec{Commit: "HEAD"})
-	for name, want := range map[string]string{"in": "base", "out": "shared"} {
+	for name, want := range map[string]string{"in": "base", "out": "outside"} {
 		data, err := os.ReadFile(filepath.Join(base.Root, "d", name))
 		f.must(err)
 		f.equal(want, string(data))
