@@ -47,15 +47,15 @@ gate: $(BENCHRUN)
 
 # Measures benchrun itself. PARTS picks some parts; see docs/method.md.
 accuracy: $(BENCHRUN)
-	go run ./internal/accuracy $(PARTS)
+	go run ./tools/accuracy $(PARTS)
 
 accuracy-quick: $(BENCHRUN)
-	go run ./internal/accuracy -quick
+	go run ./tools/accuracy -quick
 
 # Rewrites results/ and profiles/. No design was tuned on this seed.
 evidence: export BENCH_SEED := 2027
 evidence: $(STUDIES:%=study-%)
-	go run ./internal/evidence $(STUDIES:%=.benchrun/evidence/%)
+	go run ./tools/evidence $(STUDIES:%=.benchrun/evidence/%)
 
 $(STUDIES:%=study-%): study-%: $(BENCHRUN)
 	$(BENCHRUN) run -bench '(?i)^Benchmark$*$$' -profile '^$(TELLING_$*)$$' -budget $(BUDGET_$*) -out .benchrun/evidence/$* ./bench >/dev/null

@@ -10,13 +10,13 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/benchrun/benchrun/internal/ci"
 	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/record/saved"
 	"github.com/benchrun/benchrun/internal/report"
-	"github.com/benchrun/benchrun/internal/saved"
 	"github.com/benchrun/benchrun/internal/session"
 	"github.com/benchrun/benchrun/internal/source"
+	"github.com/benchrun/benchrun/internal/system/ci"
 )
 
 func (a *app) commands() []*cli.Command {

@@ -16,12 +16,12 @@ import (
 
 	"github.com/benchrun/benchrun/internal/gobuild"
 	"github.com/benchrun/benchrun/internal/measure"
+	"github.com/benchrun/benchrun/internal/measure/testbin"
 	"github.com/benchrun/benchrun/internal/plan"
-	"github.com/benchrun/benchrun/internal/policy"
-	"github.com/benchrun/benchrun/internal/progress"
 	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/record/policy"
+	"github.com/benchrun/benchrun/internal/report/progress"
 	"github.com/benchrun/benchrun/internal/session"
-	"github.com/benchrun/benchrun/internal/testbin"
 )
 
 // config reads the flags of a measuring command.

@@ -10,11 +10,11 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/benchrun/benchrun/internal/ci"
 	"github.com/benchrun/benchrun/internal/compare"
-	"github.com/benchrun/benchrun/internal/progress"
 	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/report"
+	"github.com/benchrun/benchrun/internal/report/progress"
+	"github.com/benchrun/benchrun/internal/system/ci"
 )
 
 // conclude judges a new run, prints it, saves its reports in dir unless that is "", and sets the exit code.

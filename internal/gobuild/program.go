@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/benchrun/benchrun/internal/testbin"
+	"github.com/benchrun/benchrun/internal/measure/testbin"
 )
 
 // Program is one package's test binary, in any number of layouts. Different

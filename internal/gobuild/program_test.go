@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"github.com/benchrun/benchrun/internal/cache"
+	"github.com/benchrun/benchrun/internal/system/cache"
 )
 
 const module = `

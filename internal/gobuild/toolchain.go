@@ -17,10 +17,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/benchrun/benchrun/internal/cache"
 	"github.com/benchrun/benchrun/internal/gobuild/hook"
-	"github.com/benchrun/benchrun/internal/proc"
 	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/system/cache"
+	"github.com/benchrun/benchrun/internal/system/proc"
 )
 
 // Options are the user's choices that reach the go command.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/benchrun/benchrun/internal/browsertest"
 	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/system/browsertest"
 )
 
 const hostile = `</script></title><img/src=x/onerror=window.hit=1>"'$1`

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/benchrun/benchrun/internal/gobuild"
+	"github.com/benchrun/benchrun/internal/measure/testbin"
 	"github.com/benchrun/benchrun/internal/record"
-	"github.com/benchrun/benchrun/internal/testbin"
 )
 
 // Program is a test binary that can be linked in several layouts, counted from 1.

@@ -18,8 +18,8 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/measure/testbin"
 	"github.com/benchrun/benchrun/internal/record"
-	"github.com/benchrun/benchrun/internal/testbin"
 )
 
 // Bench runs benchmark processes. *testbin.Runner is the real one.

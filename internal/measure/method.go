@@ -7,8 +7,8 @@ import (
 
 	"github.com/montanaflynn/stats"
 
+	"github.com/benchrun/benchrun/internal/measure/testbin"
 	"github.com/benchrun/benchrun/internal/record"
-	"github.com/benchrun/benchrun/internal/testbin"
 )
 
 const (

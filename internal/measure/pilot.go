@@ -9,8 +9,8 @@ import (
 
 	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/gobuild/hook"
+	"github.com/benchrun/benchrun/internal/measure/testbin"
 	"github.com/benchrun/benchrun/internal/record"
-	"github.com/benchrun/benchrun/internal/testbin"
 )
 
 // pilot is what running a side alone taught about it.

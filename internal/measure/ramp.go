@@ -3,7 +3,7 @@ package measure
 import (
 	"time"
 
-	"github.com/benchrun/benchrun/internal/testbin"
+	"github.com/benchrun/benchrun/internal/measure/testbin"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/benchrun/benchrun/internal/gobuild/hook"
+	"github.com/benchrun/benchrun/internal/measure/testbin"
 	"github.com/benchrun/benchrun/internal/record"
-	"github.com/benchrun/benchrun/internal/testbin"
 )
 
 // takeRound takes one sample of each side of the job's first batch.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/benchrun/benchrun/internal/benchcode"
 	"github.com/benchrun/benchrun/internal/measure"
+	"github.com/benchrun/benchrun/internal/measure/testbin"
 	"github.com/benchrun/benchrun/internal/record"
-	"github.com/benchrun/benchrun/internal/testbin"
+	"github.com/benchrun/benchrun/internal/source/benchcode"
 )
 
 // fewBystanders are cheap to build and run once, which lists their sub-benchmarks too.

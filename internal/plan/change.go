@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/benchrun/benchrun/internal/benchcode"
 	"github.com/benchrun/benchrun/internal/gobuild"
+	"github.com/benchrun/benchrun/internal/measure/testbin"
 	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/source"
-	"github.com/benchrun/benchrun/internal/testbin"
+	"github.com/benchrun/benchrun/internal/source/benchcode"
 )
 
 // change is what differs between base and one head.

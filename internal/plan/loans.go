@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/benchrun/benchrun/internal/benchcode"
 	"github.com/benchrun/benchrun/internal/gobuild"
+	"github.com/benchrun/benchrun/internal/measure/testbin"
 	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/source"
-	"github.com/benchrun/benchrun/internal/testbin"
+	"github.com/benchrun/benchrun/internal/source/benchcode"
 )
 
 // loans runs one side's version of a package's edited benchmarks on all sides,

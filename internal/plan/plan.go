@@ -19,9 +19,9 @@ import (
 
 	"github.com/benchrun/benchrun/internal/gobuild"
 	"github.com/benchrun/benchrun/internal/measure"
-	"github.com/benchrun/benchrun/internal/policy"
+	"github.com/benchrun/benchrun/internal/measure/testbin"
 	"github.com/benchrun/benchrun/internal/record"
-	"github.com/benchrun/benchrun/internal/testbin"
+	"github.com/benchrun/benchrun/internal/record/policy"
 )
 
 // Options say which benchmarks a run is about, and how they are built.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/benchrun/benchrun/internal/measure/testbin"
 	"github.com/benchrun/benchrun/internal/record"
-	"github.com/benchrun/benchrun/internal/testbin"
 )
 
 func TestSplitVariant(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/benchrun/benchrun/internal/measure"
-	"github.com/benchrun/benchrun/internal/testbin"
+	"github.com/benchrun/benchrun/internal/measure/testbin"
 )
 
 // found is a leaf and where it was found.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/benchrun/benchrun/internal/measure/testbin"
 	"github.com/benchrun/benchrun/internal/record"
-	"github.com/benchrun/benchrun/internal/testbin"
 )
 
 // version is one top-level benchmark as it runs on each side.

@@ -12,8 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/benchrun/benchrun/internal/compare"
-	"github.com/benchrun/benchrun/internal/policy"
 	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/record/policy"
 	"github.com/benchrun/benchrun/internal/report"
 )
 

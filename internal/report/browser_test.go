@@ -8,8 +8,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/benchrun/benchrun/internal/browsertest"
 	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/system/browsertest"
 )
 
 // The browser fails the test on any console error or network request.

@@ -15,8 +15,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/benchrun/benchrun/internal/plan"
-	"github.com/benchrun/benchrun/internal/policy"
 	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/record/policy"
 	"github.com/benchrun/benchrun/internal/source"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/hotspot"
 	"github.com/benchrun/benchrun/internal/measure"
-	"github.com/benchrun/benchrun/internal/progress"
+	"github.com/benchrun/benchrun/internal/measure/testbin"
 	"github.com/benchrun/benchrun/internal/record"
-	"github.com/benchrun/benchrun/internal/testbin"
+	"github.com/benchrun/benchrun/internal/report/progress"
 )
 
 const (

@@ -10,13 +10,13 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/benchrun/benchrun/internal/cache"
 	"github.com/benchrun/benchrun/internal/hotspot"
 	"github.com/benchrun/benchrun/internal/measure"
+	"github.com/benchrun/benchrun/internal/measure/testbin"
 	"github.com/benchrun/benchrun/internal/plan"
-	"github.com/benchrun/benchrun/internal/progress"
 	"github.com/benchrun/benchrun/internal/record"
-	"github.com/benchrun/benchrun/internal/testbin"
+	"github.com/benchrun/benchrun/internal/report/progress"
+	"github.com/benchrun/benchrun/internal/system/cache"
 )
 
 // Config is what all measuring commands take.

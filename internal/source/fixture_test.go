@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/benchrun/benchrun/internal/cache"
+	"github.com/benchrun/benchrun/internal/system/cache"
 )
 
 func TestMain(m *testing.M) {

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/benchrun/benchrun/internal/cache"
+	"github.com/benchrun/benchrun/internal/system/cache"
 )
 
 // A Repo is the user's checkout. It is safe for concurrent use.

@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/benchrun/benchrun/internal/cache"
+	"github.com/benchrun/benchrun/internal/system/cache"
 )
 
 // A Spec names the code for one side of a comparison.

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/benchrun/benchrun/internal/cache"
+	"github.com/benchrun/benchrun/internal/system/cache"
 )
 
 func TestEditsAreHeadAndTheRepositoryIsUntouched(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/benchrun/benchrun/internal/accuracy/workloads/knob"
+	"github.com/benchrun/benchrun/tools/accuracy/workloads/knob"
 )
 
 // Spin is about a nanosecond of arithmetic a step.

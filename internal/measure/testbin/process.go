@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/benchrun/benchrun/internal/gobuild/hook"
-	"github.com/benchrun/benchrun/internal/proc"
 	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/system/proc"
 )
 
 // process is a started test binary.

@@ -14,13 +14,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/benchrun/benchrun/internal/proc"
+	"github.com/benchrun/benchrun/internal/system/proc"
 )
 
 //go:embed workloads
 var workloads embed.FS
 
-const goMod = "module github.com/benchrun/benchrun/internal/accuracy/workloads\n\ngo 1.26\n"
+const goMod = "module github.com/benchrun/benchrun/tools/accuracy/workloads\n\ngo 1.26\n"
 
 // lab is a scratch folder with two copies of the workloads. head is a git
 // repository, whose last commit is the same as base.

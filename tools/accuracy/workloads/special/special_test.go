@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/benchrun/benchrun/internal/accuracy/workloads/knob"
-	"github.com/benchrun/benchrun/internal/accuracy/workloads/serial"
+	"github.com/benchrun/benchrun/tools/accuracy/workloads/knob"
+	"github.com/benchrun/benchrun/tools/accuracy/workloads/serial"
 )
 
 func BenchmarkParallel(b *testing.B) {

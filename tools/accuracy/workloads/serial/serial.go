@@ -9,7 +9,7 @@ import (
 	"slices"
 	"unicode"
 
-	"github.com/benchrun/benchrun/internal/accuracy/workloads/knob"
+	"github.com/benchrun/benchrun/tools/accuracy/workloads/knob"
 )
 
 // Operation repeats a piece of work.

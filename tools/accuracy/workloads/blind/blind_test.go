@@ -9,7 +9,7 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/benchrun/benchrun/internal/accuracy/workloads/knob"
+	"github.com/benchrun/benchrun/tools/accuracy/workloads/knob"
 )
 
 func sleepEvery(b *testing.B, every int) {

@@ -53,7 +53,7 @@ func (r runner) play(status int, settings ...string) *job {
 		Inputs map[string]struct{ Default string }
 		Runs   struct{ Steps []step }
 	}
-	if err := yaml.Unmarshal([]byte(read(r.t, "../../action.yml")), &action); err != nil {
+	if err := yaml.Unmarshal([]byte(read(r.t, "../../../action.yml")), &action); err != nil {
 		r.t.Fatal(err)
 	}
 	j := &job{values: map[string]string{"github.token": "writer", "github.event.pull_request.number": "7"}}
@@ -98,7 +98,7 @@ func (r runner) shell(j *job, s step, status int) {
 	if strings.Contains(s.Run, "${{") {
 		r.t.Errorf("an expression is pasted into the script %q", s.Run)
 	}
-	root, err := filepath.Abs("../..")
+	root, err := filepath.Abs("../../..")
 	if err != nil {
 		r.t.Fatal(err)
 	}
@@ -107,7 +107,7 @@ func (r runner) shell(j *job, s step, status int) {
 	cmd := exec.Command("bash", "-e", "-o", "pipefail", "-c", s.Run)
 	cmd.Dir = r.fake
 	cmd.Env = []string{
-		"PATH=" + filepath.Join(root, "internal/ci/testdata/bin") + ":" + os.Getenv("PATH"),
+		"PATH=" + filepath.Join(root, "internal/system/ci/testdata/bin") + ":" + os.Getenv("PATH"),
 		"FAKE=" + r.fake, fmt.Sprint("STATUS=", status), "RUNNER_TEMP=" + r.fake,
 		"GITHUB_ACTION_PATH=" + root, "GITHUB_OUTPUT=" + outputs,
 		"GITHUB_SERVER_URL=https://github.invalid", "GITHUB_REPOSITORY=o/r", "GITHUB_RUN_ID=1",

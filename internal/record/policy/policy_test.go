@@ -15,7 +15,7 @@ import (
 // example returns the policy file that the manual shows.
 func example(t testing.TB) string {
 	t.Helper()
-	manual, err := os.ReadFile("../../docs/ci.md")
+	manual, err := os.ReadFile("../../../docs/ci.md")
 	if err != nil {
 		t.Fatal(err)
 	}
