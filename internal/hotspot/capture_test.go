@@ -81,7 +81,7 @@ func profiled(t *testing.T, label, source string, cpuOps int) Side {
 	command(t, root, binary, "-test.bench=.", fmt.Sprintf("-test.benchtime=%dx", heapOps), "-test.memprofile="+heap, "-test.memprofilerate=1")
 	return Side{
 		Entry: &record.Entry{Side: label}, Root: root, Changed: []string{record.Time, record.Bytes, record.Allocs},
-		Captures: []Capture{{record.CPU, cpu, cpuOps}, {record.Heap, heap, heapOps}},
+		Captures: []record.Capture{{Kind: record.CPU, Path: cpu, N: cpuOps}, {Kind: record.Heap, Path: heap, N: heapOps}},
 	}
 }
 

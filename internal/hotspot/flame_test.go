@@ -19,7 +19,7 @@ const hostile = `</script></title><img/src=x/onerror=window.hit=1>"'$1`
 func TestFlameGraphInBrowser(t *testing.T) {
 	root := writeTree(t, map[string]string{"m.go": script})
 	side := func(label string, stacks samples) Side {
-		return Side{Entry: &record.Entry{Side: label}, Root: root, Captures: []Capture{scripted(t, record.CPU, root, stacks)}}
+		return Side{Entry: &record.Entry{Side: label}, Root: root, Captures: []record.Capture{scripted(t, record.CPU, root, stacks)}}
 	}
 	base := side("base", samples{f3: ticks(300), g7: ticks(100)})
 	head := side(hostile, samples{f3: ticks(100), g7: ticks(200), hostile + " " + g7: ticks(400)})
@@ -67,7 +67,7 @@ func TestFlameGraphIsSmallAndLeavesHomeAlone(t *testing.T) {
 	for i := range 20_000 {
 		stacks[fmt.Sprintf("lib.A%d lib.B%d", i%200, i/200)] = ticks(1)
 	}
-	side := Side{Entry: &record.Entry{}, Captures: []Capture{scripted(t, record.CPU, "", stacks)}}
+	side := Side{Entry: &record.Entry{}, Captures: []record.Capture{scripted(t, record.CPU, "", stacks)}}
 	page := readSaved(t, explain(t, side), side.Entry.Profiles[0].Flame)
 	if len(page) > 250_000 || bytes.Contains(page, []byte("private-view")) {
 		t.Errorf("the page has %d bytes, or the user's pprof settings", len(page))

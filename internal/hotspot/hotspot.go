@@ -18,18 +18,10 @@ import (
 	"github.com/benchrun/benchrun/internal/record"
 )
 
-// Capture is the raw pprof file of one process.
-type Capture struct {
-	Kind record.ProfileKind
-	Path string
-	// N is the number of operations in it.
-	N int
-}
-
 // Side is what was captured for one entry of a group.
 type Side struct {
 	Entry    *record.Entry
-	Captures []Capture
+	Captures []record.Capture
 	// CPUNanos is the CPU ns/op of the timed samples. CPU profiles give only
 	// shares of it, because the kernel may deliver fewer signals than were
 	// asked for. At 0 the profiles' own total is used.

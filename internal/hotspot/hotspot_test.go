@@ -45,7 +45,7 @@ type samples map[string][2]int64
 const scriptedOps = 1000
 
 // scripted writes a profile of scriptedOps operations.
-func scripted(t testing.TB, kind record.ProfileKind, root string, stacks samples) Capture {
+func scripted(t testing.TB, kind record.ProfileKind, root string, stacks samples) record.Capture {
 	t.Helper()
 	p := &profile.Profile{SampleType: columnsOf(kind), Period: 1}
 	locations := map[string]*profile.Location{}
@@ -79,7 +79,7 @@ func scripted(t testing.TB, kind record.ProfileKind, root string, stacks samples
 	if err := p.WriteUncompressed(out); err != nil {
 		t.Fatal(err)
 	}
-	return Capture{kind, out.Name(), scriptedOps}
+	return record.Capture{Kind: kind, Path: out.Name(), N: scriptedOps}
 }
 
 // ticks is n CPU samples, each of 1 ns an operation.
@@ -225,8 +225,8 @@ func TestEqualCodeHasNoCauses(t *testing.T) {
 func TestAnEditedFunctionNeedsLessEvidence(t *testing.T) {
 	root := writeTree(t, map[string]string{"m.go": script})
 	for _, touched := range []bool{true, false} {
-		base := Side{Entry: &record.Entry{Side: "base"}, Root: root, Captures: []Capture{scripted(t, record.CPU, root, samples{f3: ticks(190), g7: ticks(190)})}}
-		head := Side{Entry: &record.Entry{Side: "head"}, Root: root, Captures: []Capture{scripted(t, record.CPU, root, samples{f3: ticks(190), g7: ticks(225)})}}
+		base := Side{Entry: &record.Entry{Side: "base"}, Root: root, Captures: []record.Capture{scripted(t, record.CPU, root, samples{f3: ticks(190), g7: ticks(190)})}}
+		head := Side{Entry: &record.Entry{Side: "head"}, Root: root, Captures: []record.Capture{scripted(t, record.CPU, root, samples{f3: ticks(190), g7: ticks(225)})}}
 		head.Changed, head.Touched = []string{record.Time}, func(string, int, int) bool { return touched }
 		explain(t, base, head)
 		if named := len(head.Entry.Causes) == 1; named != touched {
@@ -263,8 +263,8 @@ func TestBadCapturesAreNamed(t *testing.T) {
 	root := writeTree(t, map[string]string{"text": "not a profile"})
 	wrongKind := scripted(t, record.Heap, root, samples{f3: ticks(1)})
 	wrongKind.Kind = record.CPU
-	for _, c := range []Capture{wrongKind, {record.CPU, filepath.Join(root, "text"), 1}, {record.CPU, filepath.Join(root, "missing"), 1}} {
-		err := Explain(t.TempDir(), &record.Group{Name: "Work"}, []Side{{Entry: &record.Entry{}, Captures: []Capture{c}}})
+	for _, c := range []record.Capture{wrongKind, {Kind: record.CPU, Path: filepath.Join(root, "text"), N: 1}, {Kind: record.CPU, Path: filepath.Join(root, "missing"), N: 1}} {
+		err := Explain(t.TempDir(), &record.Group{Name: "Work"}, []Side{{Entry: &record.Entry{}, Captures: []record.Capture{c}}})
 		if err == nil || !strings.Contains(err.Error(), "cpu profile of Work") {
 			t.Errorf("%s: got %v", c.Path, err)
 		}
@@ -285,7 +285,7 @@ func BenchmarkExplain(b *testing.B) {
 				}
 				stacks[string(text)+f3] = ticks(1)
 			}
-			side := Side{Entry: &record.Entry{}, Root: root, Changed: []string{record.Time}, Captures: []Capture{scripted(b, record.CPU, root, stacks)}}
+			side := Side{Entry: &record.Entry{}, Root: root, Changed: []string{record.Time}, Captures: []record.Capture{scripted(b, record.CPU, root, stacks)}}
 			for b.Loop() {
 				explain(b, side, side)
 			}

@@ -1,19 +1,9 @@
 package hotspot
 
-import (
-	"os"
-
-	"github.com/google/pprof/profile"
-)
-
 // Hottest names the linked function, with all that was inlined into it, that has
 // a third or more of a CPU profile's samples and more than any other. It may be "".
 func Hottest(path string) (string, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return "", err
-	}
-	p, err := profile.ParseData(data)
+	p, err := readProfile(path)
 	if err != nil {
 		return "", err
 	}

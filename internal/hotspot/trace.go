@@ -62,15 +62,19 @@ type trace struct {
 	captures int
 }
 
-func (t *trace) add(c Capture, tree *tree) error {
+func readProfile(path string) (*profile.Profile, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return profile.ParseData(data)
+}
+
+func (t *trace) add(c record.Capture, tree *tree) error {
 	if c.N <= 0 {
 		return errors.New("it covers no operations")
 	}
-	data, err := os.ReadFile(c.Path)
-	if err != nil {
-		return err
-	}
-	p, err := profile.ParseData(data)
+	p, err := readProfile(c.Path)
 	if err != nil {
 		return err
 	}

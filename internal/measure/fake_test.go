@@ -156,4 +156,4 @@ func (p fakeProgram) Address(layout int, _ string) (uint64, error) {
 	return 4096 + halfCacheLine*p.half(layout), nil
 }
 
-func (r *rig) Release(context.Context, int) bool { return false }
+func (r *rig) Release(context.Context, int) {}

@@ -26,7 +26,7 @@ import (
 type Bench interface {
 	Run(ctx context.Context, spec testbin.Spec) (testbin.Result, error)
 	RunShared(ctx context.Context, specs []testbin.Spec) ([]testbin.Result, error)
-	Release(ctx context.Context, team int) (failed bool)
+	Release(ctx context.Context, team int)
 }
 
 // Side is something that can be measured for an entry.

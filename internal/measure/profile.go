@@ -11,13 +11,6 @@ import (
 	"github.com/benchrun/benchrun/internal/record"
 )
 
-// Capture is the raw profile of one process.
-type Capture struct {
-	Kind record.ProfileKind
-	Path string
-	N    int
-}
-
 const (
 	// cpuCaptures is how many processes, each in its own layout, make a side's CPU profile.
 	cpuCaptures = 2
@@ -27,10 +20,10 @@ const (
 
 // Profile runs a measured side again, untimed, and leaves its raw profiles in dir.
 // cpuTime is how long its CPU profile should be.
-func (e *Engine) Profile(ctx context.Context, job *Job, s *Side, kinds []record.ProfileKind, cpuTime time.Duration, dir string) ([]Capture, error) {
+func (e *Engine) Profile(ctx context.Context, job *Job, s *Side, kinds []record.ProfileKind, cpuTime time.Duration, dir string) ([]record.Capture, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	var captures []Capture
+	var captures []record.Capture
 	for _, kind := range kinds {
 		processes, n := 1, s.opsIn(cpuTime/cpuCaptures)
 		switch kind {
@@ -58,7 +51,7 @@ func (e *Engine) Profile(ctx context.Context, job *Job, s *Side, kinds []record.
 			if _, err := e.run(ctx, spec); err != nil {
 				return nil, err
 			}
-			captures = append(captures, Capture{Kind: kind, Path: path, N: n})
+			captures = append(captures, record.Capture{Kind: kind, Path: path, N: n})
 		}
 	}
 	return captures, nil

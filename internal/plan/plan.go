@@ -22,6 +22,7 @@ import (
 	"github.com/benchrun/benchrun/internal/measure/testbin"
 	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/record/policy"
+	"github.com/benchrun/benchrun/internal/system/brief"
 )
 
 // Options say which benchmarks a run is about, and how they are built.
@@ -214,9 +215,5 @@ func (p *Planner) nothingMatched(ctx context.Context, code *Code) error {
 	if len(names) == 0 {
 		return fmt.Errorf("no benchmarks in %s (%d packages with tests); add a func BenchmarkXxx(b *testing.B) to a _test.go file, or check the packages and -tags", where, len(code.units))
 	}
-	const shown = 20
-	if len(names) > shown {
-		names = append(names[:shown], fmt.Sprintf("and %d more", len(names)-shown))
-	}
-	return fmt.Errorf("%s matches no benchmark in %s; there are: %s", selection, where, strings.Join(names, ", "))
+	return fmt.Errorf("%s matches no benchmark in %s; there are: %s", selection, where, brief.List(names, 20))
 }

@@ -212,31 +212,6 @@ func changeTable(matches []*match) *section {
 	return s.tidy()
 }
 
-// item has a line for each telling row: the name or else the unit, then the row's cells.
-func (m *match) item(name phrase, cells func(*compare.Row) []cell) item {
-	g := m.table.Group
-	it := item{notes: m.notes(), group: g, sides: distinct([]*record.Entry{g.Entries[0], m.entry})}
-	for i, r := range m.telling() {
-		first := cell{text: name}
-		if i > 0 {
-			first = cell{text: "↳ " + measure(r.Unit), tone: faint}
-		}
-		it.lines = append(it.lines, line{row: r, cells: append([]cell{first}, cells(r)...)})
-	}
-	return it
-}
-
-// telling returns the first row, and the others that are not unchanged memory or time over again.
-func (m *match) telling() []*compare.Row {
-	return filter(m.rows, func(r *compare.Row) bool {
-		return r == m.rows[0] || !m.repeatsTime(r) && (!record.IsMemory(r.Unit) || r.Verdict != compare.Same)
-	})
-}
-
-func resultCells(r *compare.Row) []cell {
-	return []cell{amountCell(r.HeadValue, r.Unit), changeCell(r), intervalCell(r), verdictCell(r), methodCell(r)}
-}
-
 // judgesChange reports whether the run asks what a change did.
 func judgesChange(run *record.Run) bool {
 	return run.Kind == record.Compare || run.Kind == record.Gate || run.Kind == record.Diff

@@ -122,10 +122,7 @@ func (s *Session) explainOne(ctx context.Context, sub subject) error {
 		if err != nil {
 			return err
 		}
-		h := hotspot.Side{Entry: side.Entry, Root: side.Root, Touched: s.touched[side.Entry.Side]}
-		for _, c := range captures {
-			h.Captures = append(h.Captures, hotspot.Capture(c))
-		}
+		h := hotspot.Side{Entry: side.Entry, Captures: captures, Root: side.Root, Touched: s.touched[side.Entry.Side]}
 		for _, r := range sub.table.Rows {
 			nanos := r.BaseValue
 			if r.Entry == side.Entry {

@@ -56,17 +56,3 @@ func (s *Session) loadInPlace(ctx context.Context, label string, salt int) (*pla
 	s.addRevision(revision, code)
 	return code, nil
 }
-
-func revisionOf(label string, c source.Commit) record.Revision {
-	return record.Revision{Side: label, Commit: c.Hash, Subject: c.Subject, Time: c.Time}
-}
-
-func (s *Session) addRevision(r record.Revision, code *plan.Code) {
-	r.GoVersion, r.Env = code.Toolchain.Version, code.Toolchain.Settings
-	s.Run.Revisions = append(s.Run.Revisions, r)
-	if code.Tree != nil {
-		for _, note := range code.Tree.Notes {
-			s.Run.Notice("%s", note)
-		}
-	}
-}

@@ -3,7 +3,6 @@ package source
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io/fs"
 	"math"
 	"path"
@@ -11,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/benchrun/benchrun/internal/system/brief"
 )
 
 // Ignored files that a build plainly needs are always copied. A benchmark may
@@ -151,11 +152,4 @@ func overlaps(pattern, name string) bool {
 	return matched
 }
 
-func few(names []string) string {
-	const shown = 3
-	slices.Sort(names)
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-}
+func few(names []string) string { return brief.List(slices.Sorted(slices.Values(names)), 3) }

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -137,64 +136,4 @@ func (r *Repo) log(ctx context.Context, selection ...string) ([]Commit, error) {
 		commits[i] = Commit{Hash: hash, Subject: subject, Time: time.Unix(seconds, 0).UTC()}
 	}
 	return commits, nil
-}
-
-// ReadFile returns a file as it is in commit, or in the working tree if commit
-// is "". The path has slashes and is relative to Root. If there is no such
-// file, the error matches fs.ErrNotExist.
-func (r *Repo) ReadFile(ctx context.Context, commit, path string) ([]byte, error) {
-	if commit == "" {
-		return os.ReadFile(filepath.Join(r.Root, path))
-	}
-	resolved, err := r.Resolve(ctx, commit)
-	if err != nil {
-		return nil, err
-	}
-	out, err := r.git.withInput([]byte(resolved.Hash+":"+path+"\n")).
-		run(ctx, "cat-file", "--batch=%(objecttype)", "--follow-symlinks")
-	if err != nil {
-		return nil, err
-	}
-	content, isFile := strings.CutPrefix(out, "blob\n")
-	if !isFile {
-		return nil, fmt.Errorf("%s at %.12s: %w", path, resolved.Hash, fs.ErrNotExist)
-	}
-	return []byte(strings.TrimSuffix(content, "\n")), nil
-}
-
-// Dirty reports whether the working tree has staged, unstaged or untracked
-// edits. Caches, run folders and this process's own output are not edits.
-func (r *Repo) Dirty(ctx context.Context) (bool, error) {
-	status, err := readStatus(ctx, r.git, "--ignore-submodules=none")
-	if err != nil {
-		return false, err
-	}
-	clutter := r.newClutter()
-	isEdit := func(name string) bool { return !clutter.holds(name) }
-	return status.edited || slices.ContainsFunc(status.untracked, isEdit), nil
-}
-
-// A status is what git status says. Folders are listed whole only if they are
-// ignored, or are repositories of their own.
-type status struct {
-	edited             bool
-	untracked, ignored []string
-}
-
-func readStatus(ctx context.Context, g git, submodules string) (status, error) {
-	records, err := g.records(ctx, "status", "--porcelain", "-z", "--no-renames",
-		"--untracked-files=all", "--ignored=matching", submodules)
-	var s status
-	for _, record := range records {
-		name := strings.TrimSuffix(record[len("XY "):], "/")
-		switch record[0] {
-		case '?':
-			s.untracked = append(s.untracked, name)
-		case '!':
-			s.ignored = append(s.ignored, name)
-		default:
-			s.edited = true
-		}
-	}
-	return s, err
 }

@@ -1,8 +1,6 @@
 package source
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -49,15 +47,6 @@ func TestResolve(t *testing.T) {
 		f.refuses(err, rev)
 	}
 	f.holds(f.checkout("base", Spec{Commit: "v1"}), files{"sub/a": "1"})
-
-	data, err := r.ReadFile(t.Context(), "v1", "sub/a")
-	f.must(err)
-	f.equal("1", string(data))
-	for _, name := range []string{"v1", "sub", "sub/a/b"} {
-		if _, err := r.ReadFile(t.Context(), first, name); !errors.Is(err, fs.ErrNotExist) {
-			t.Errorf("ReadFile(%s): %v", name, err)
-		}
-	}
 }
 
 func TestOpenOutsideARepository(t *testing.T) {

@@ -97,7 +97,7 @@ func (r *Runner) withLanes(ctx context.Context, specs []Spec, run func([]Spec) (
 		if err == nil || ctx.Err() != nil {
 			return results, err
 		}
-		if r.Release(ctx, team) {
+		if r.release(ctx, team) {
 			break
 		}
 	}
@@ -112,8 +112,11 @@ func (r *Runner) withLanes(ctx context.Context, specs []Spec, run func([]Spec) (
 	return results, err
 }
 
-// Release lets a team's processes finish, and reports whether any ended badly.
-func (r *Runner) Release(ctx context.Context, team int) (failed bool) {
+// Release lets a team's processes finish.
+func (r *Runner) Release(ctx context.Context, team int) { r.release(ctx, team) }
+
+// release also reports whether any ended badly.
+func (r *Runner) release(ctx context.Context, team int) (failed bool) {
 	r.lanes.mu.Lock()
 	var processes []*process
 	for lane, p := range r.lanes.parked {

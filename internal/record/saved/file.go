@@ -19,6 +19,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/system/brief"
 )
 
 const (
@@ -198,18 +199,14 @@ func (f *file) notices(side string) []string {
 	if f.unreadable > 0 {
 		notices = append(notices, fmt.Sprintf("%s (%s): %d of the results could not be read and are left out; %s.", f.name, side, f.unreadable, f.example))
 	}
-	const mostNamed = 5
 	var names []string
 	for _, s := range f.series {
 		if s.unusable > 0 {
 			names = append(names, s.name)
 		}
 	}
-	if len(names) > mostNamed {
-		names = append(names[:mostNamed], fmt.Sprintf("and %d more", len(names)-mostNamed))
-	}
 	if names != nil {
-		notices = append(notices, fmt.Sprintf("%s (%s): figures with 0 iterations, NaN or Inf are left out of %s.", f.name, side, strings.Join(names, ", ")))
+		notices = append(notices, fmt.Sprintf("%s (%s): figures with 0 iterations, NaN or Inf are left out of %s.", f.name, side, brief.List(names, 5)))
 	}
 	return notices
 }

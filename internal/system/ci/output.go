@@ -28,7 +28,6 @@ type Level string
 const (
 	Error   Level = "error"
 	Warning Level = "warning"
-	Notice  Level = "notice"
 )
 
 var (

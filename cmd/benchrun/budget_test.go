@@ -1,0 +1,43 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/benchrun/benchrun/internal/compare"
+)
+
+func TestSlowBenchmarksEndWithinTheBudget(t *testing.T) {
+	t.Parallel()
+	p := newRepo(t, spinner+workBenchmark+`
+-- slow_test.go --
+package m
+
+import (
+	"testing"
+	"time"
+)
+
+func BenchmarkSlowOperation(b *testing.B) {
+	for range b.N {
+		time.Sleep(Cost * 200 * time.Millisecond)
+	}
+}
+
+func BenchmarkSlowSetUp(b *testing.B) {
+	time.Sleep(300 * time.Millisecond)
+	BenchmarkWork(b)
+}
+`)
+	p.replace("m.go", "Cost = 1", "Cost = 2")
+	p.quick("compare", "-budget=1ms").wantExit(2).wantText("-budget")
+	// How much fits depends on the machine. No answer may be a wrong one.
+	r := p.quick("compare", "-budget=8s", "-bench=Slow")
+	for _, row := range r.Rows {
+		if wrong := row.Verdict == compare.Better || row.Verdict == compare.Same && row.Benchmark == "SlowOperation"; wrong && row.Unit == "ns/op" || row.Verdict == compare.Failed {
+			t.Errorf("%s is %s in %s", row.Benchmark, row.Verdict, row.Unit)
+		}
+	}
+	if r.exit != 0 {
+		r.wantText("-budget")
+	}
+}

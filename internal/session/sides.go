@@ -1,0 +1,121 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/benchrun/benchrun/internal/plan"
+	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/source"
+)
+
+// side is a revision on its way to being built.
+type side struct {
+	record.Revision
+	spec source.Spec
+}
+
+// resolve returns base and then the heads.
+func (s *Session) resolve(ctx context.Context, repo *source.Repo, change Change) ([]side, error) {
+	var heads []side
+	for _, rev := range change.Heads {
+		commit, err := repo.Resolve(ctx, rev)
+		if err != nil {
+			return nil, err
+		}
+		heads = append(heads, side{revisionOf(rev, commit), source.Spec{Commit: commit.Hash}})
+	}
+	base, err := s.resolveBase(ctx, repo, change)
+	if err != nil {
+		return nil, err
+	}
+	for _, patch := range change.Patches {
+		revision := revisionOf(filepath.Base(patch), base)
+		revision.File = revision.Side
+		heads = append(heads, side{revision, source.Spec{Commit: base.Hash, Patch: patch}})
+	}
+	if heads == nil {
+		commit, err := repo.Resolve(ctx, "HEAD")
+		if err != nil {
+			return nil, err
+		}
+		heads = []side{{Revision: revisionOf("", commit)}}
+		if heads[0].Dirty, err = repo.Dirty(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if len(heads) == 1 {
+		heads[0].Side = "head"
+	}
+	sides := append([]side{{revisionOf("base", base), source.Spec{Commit: base.Hash}}}, heads...)
+	for i := range sides {
+		if slices.ContainsFunc(sides[:i], func(earlier side) bool { return earlier.Side == sides[i].Side }) {
+			sides[i].Side += "#" + strconv.Itoa(i)
+		}
+	}
+	// The default may move, so the command that repeats the run names the commit.
+	s.Run.Command = slices.Insert(s.Run.Command, min(2, len(s.Run.Command)), "-base", base.Hash)
+	return sides, nil
+}
+
+func (s *Session) resolveBase(ctx context.Context, repo *source.Repo, change Change) (source.Commit, error) {
+	if change.Base != "" {
+		return repo.Resolve(ctx, change.Base)
+	}
+	if len(change.Heads) == 0 && len(change.Patches) > 0 {
+		s.Run.Notice("base is HEAD, to which the patches are applied")
+		return repo.Resolve(ctx, "HEAD")
+	}
+	hint, err := change.Hint()
+	if err != nil {
+		return source.Commit{}, err
+	}
+	head := ""
+	if len(change.Heads) > 0 {
+		head = change.Heads[0]
+	}
+	base, why, err := repo.DefaultBase(ctx, head, hint)
+	if err == nil {
+		s.Run.Notice("base is %.12s, %s", base.Hash, why)
+	}
+	return base, err
+}
+
+// load checks the sides out and lists their packages, for planner to own.
+func (s *Session) load(ctx context.Context, planner *plan.Planner, repo *source.Repo, sides []side) ([]*plan.Code, error) {
+	codes := make([]*plan.Code, len(sides))
+	var group errgroup.Group
+	group.SetLimit(4)
+	for i, side := range sides {
+		group.Go(func() error {
+			tree, err := repo.Checkout(ctx, "side "+strconv.Itoa(i), side.spec)
+			if err == nil {
+				codes[i], err = planner.LoadTree(ctx, side.Side, tree)
+			}
+			if err != nil {
+				return fmt.Errorf("%s: %w", side.Side, err)
+			}
+			return nil
+		})
+	}
+	return codes, group.Wait()
+}
+
+func revisionOf(label string, c source.Commit) record.Revision {
+	return record.Revision{Side: label, Commit: c.Hash, Subject: c.Subject, Time: c.Time}
+}
+
+func (s *Session) addRevision(r record.Revision, code *plan.Code) {
+	r.GoVersion, r.Env = code.Toolchain.Version, code.Toolchain.Settings
+	s.Run.Revisions = append(s.Run.Revisions, r)
+	if code.Tree != nil {
+		for _, note := range code.Tree.Notes {
+			s.Run.Notice("%s", note)
+		}
+	}
+}
