@@ -41,3 +41,32 @@ func BenchmarkSlowSetUp(b *testing.B) {
 		r.wantText("-budget")
 	}
 }
+
+func TestABenchmarkTooSlowToRunOnceLeavesTheOthersTheirShare(t *testing.T) {
+	t.Parallel()
+	p := newRepo(t, spinner+workBenchmark+`
+-- endless_test.go --
+package m
+
+import (
+	"testing"
+	"time"
+)
+
+func BenchmarkSizes(b *testing.B) {
+	b.Run("small", BenchmarkWork)
+	b.Run("huge", func(*testing.B) { time.Sleep(Cost / 4 * time.Hour) })
+	b.Run("after", BenchmarkWork)
+}
+`)
+	p.replace("m.go", "Cost = 1", "Cost = 4")
+	// This fills the caches, so that the budget is not spent on builds.
+	p.quick("gate", "-bench=Work").wantExit(exitGateFailed)
+	r := p.quick("gate", "-budget=30s").wantExit(exitError).wantText("no room", "-budget")
+	r.wantValues("Work", "cost/op", 1, 4)
+	r.wantValues("Sizes/small", "cost/op", 1, 4)
+	for _, name := range []string{"Sizes/huge", "Sizes/after"} {
+		r.wantVerdict(name, "ns/op", compare.Unclear)
+	}
+	p.wantNoProcess()
+}

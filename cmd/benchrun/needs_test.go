@@ -81,3 +81,33 @@ func TestBenchmarksGetWhatTheyNeed(t *testing.T) {
 		}
 	}
 }
+
+func TestALeafWhoseParentChecksItsSiblingsIsMeasured(t *testing.T) {
+	t.Parallel()
+	p := newRepo(t, spinner+workBenchmark+`
+-- siblings_test.go --
+package m
+
+import "testing"
+
+func BenchmarkSums(b *testing.B) {
+	var forward, backward int
+	b.Run("forward", func(b *testing.B) { BenchmarkWork(b); forward = 1 })
+	b.Run("backward", func(b *testing.B) {
+		for range b.N {
+			Spin(500)
+		}
+		b.ReportMetric(Cost, "cost/op")
+		backward = 1
+	})
+	if forward != backward {
+		b.Fatal("the sums differ")
+	}
+}
+`)
+	p.replace("m.go", "Cost = 1", "Cost = 4")
+	r := p.quick("compare", onTheClock, "-bench=Sums", "-no-profile=false").wantExit(0)
+	for _, name := range []string{"Sums/forward", "Sums/backward"} {
+		r.wantNote(r.wantValues(name, "cost/op", 1, 4), "siblings")
+	}
+}

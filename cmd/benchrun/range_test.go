@@ -175,3 +175,35 @@ func TestHistoryExtendsAnEarlierRunAndRefusesAnother(t *testing.T) {
 		t.Error("no chart was drawn")
 	}
 }
+
+func TestARangeRunsOnlyWhatMattersAtEachCommit(t *testing.T) {
+	t.Parallel()
+	p := newModule(t, costBenchmark)
+	for i := range 9 {
+		p.writeFile(fmt.Sprintf("p%d/p_test.go", i), `package p
+
+import (
+	"os"
+	"testing"
+)
+
+func BenchmarkIdle(b *testing.B) {
+	b.Run("leaf", func(*testing.B) {})
+	log, _ := os.OpenFile(os.Getenv("IDLE_LOG"), os.O_APPEND|os.O_WRONLY, 0)
+	log.WriteString(".")
+}
+`)
+	}
+	p.git("init", "-q", "-b", "main")
+	first, _, culprit, _ := p.commitCost(10), p.commitCost(10), p.commitCost(40), p.commitCost(40)
+	p.writeFile("../idle", "")
+	p = p.with("IDLE_LOG=" + p.path("../idle"))
+	p.overRange("bisect", first).wantCulprit(culprit)
+	if runs := len(p.read("../idle")); runs != 0 {
+		t.Errorf("bisect ran unaffected benchmarks %d times", runs)
+	}
+	rows := p.overRange("history", first).wantExit(exitDone).rows("p8.Idle/leaf", record.Time)
+	if runs := len(p.read("../idle")); runs != 9 || len(rows) != 3 || slices.ContainsFunc(rows, func(r compare.Row) bool { return r.Verdict != compare.Same }) {
+		t.Errorf("history ran unaffected benchmarks %d times, want once each, and gave %+v", runs, rows)
+	}
+}

@@ -55,9 +55,9 @@ func stratified(strata map[string][]float64) (estimate, bool) {
 	return e, true
 }
 
-// Spread is the standard deviation of the log ratio of two sides' time on a shared core.
-func Spread(base, head *record.Entry) float64 {
-	pairs := pairsOf(base, head, record.Shared, record.Time)
+// Spread is the standard deviation of the log ratio of two sides' time.
+func Spread(base, head *record.Entry, m record.Method) float64 {
+	pairs := pairsOf(base, head, m, record.Time)
 	if len(pairs) < minUnits {
 		return 0
 	}

@@ -7,13 +7,13 @@ import (
 	"github.com/benchrun/benchrun/internal/record"
 )
 
-// Agreement is how a pair's turns compare with its shared-core rounds.
+// Agreement is how the rounds that check a pair compare with those that judge it.
 type Agreement int
 
 // The degrees of agreement.
 const (
 	Agrees Agreement = iota
-	// Doubtful turns point elsewhere, but are too few to tell.
+	// Doubtful rounds point elsewhere, but are too few to tell.
 	Doubtful
 	Disagrees
 )
@@ -43,4 +43,42 @@ func CrossCheck(base, head *record.Entry) Agreement {
 		return Disagrees
 	}
 	return Doubtful
+}
+
+// CheckLength holds a pair's time ratio against the log ratios of some much
+// longer rounds. They disagree if three in a row fall outside its noise on one side.
+func CheckLength(base, head *record.Entry, m record.Method, long []float64, threshold float64) Agreement {
+	const noise, enough = 2.5, 3
+	short := column(pairsOf(base, head, m, record.Time), logRatio)
+	switch {
+	case len(short) < minUnits:
+		return Agrees
+	case len(long) == 0:
+		return Doubtful
+	}
+	expected := median(short)
+	tolerance := max(threshold, noise*Spread(base, head, m)) + 0.1*math.Abs(expected)
+	switch {
+	case slices.Min(long) < expected+tolerance && slices.Max(long) > expected-tolerance:
+		return Agrees
+	case len(long) < enough:
+		return Doubtful
+	}
+	return Disagrees
+}
+
+// coverTurns widens the interval of a very large ratio on a shared core to hold
+// the ratio in turns. CrossCheck lets those differ, since the verdict is safe,
+// but sides that crowd each other out of the caches can put the size far off.
+func (r *Row) coverTurns(base, head *record.Entry) {
+	const large, agreed = 3, 0.1
+	solo := column(pairsOf(base, head, record.Turns, r.Unit), logRatio)
+	if r.Method != record.Shared || len(solo) == 0 || r.Interval == nil || r.Low == nil || r.Size() < math.Log(large) {
+		return
+	}
+	alone := median(solo)
+	// The turns of a busy machine may say anything, and must not reach back to no change.
+	if offset := math.Abs(alone - math.Log(r.Ratio)); offset > agreed && offset < r.Size()/2 {
+		*r.Low, *r.High = min(*r.Low, math.Exp(alone)), max(*r.High, math.Exp(alone))
+	}
 }

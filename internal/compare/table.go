@@ -219,6 +219,7 @@ func (j judge) judgePaired(r *Row, base, head *record.Entry, alpha float64) {
 	}
 	r.judgePairs(pairs, j.group, alpha)
 	if r.Interval != nil && !record.IsMemory(r.Unit) {
+		r.coverTurns(base, head)
 		// Two medians can fall in different moods of the machine; the ratio cannot.
 		r.HeadValue = new(*r.BaseValue * r.Ratio)
 	}

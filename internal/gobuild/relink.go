@@ -69,6 +69,8 @@ func (p *Program) learnLinkStep(ctx context.Context) (command, env []string) {
 	if id < 0 || command[id] == "-buildid=" || p.forgetOtherBuilds(command[id]) != nil {
 		return nil, nil
 	}
+	// A link is given one core, and takes less of it without threads of its own.
+	env = append(env, "GOMAXPROCS=1")
 	// The go command passes on what it read from its own settings file.
 	for name, value := range p.Toolchain.Settings {
 		env = append(env, name+"="+value)

@@ -12,6 +12,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/montanaflynn/stats"
 
@@ -104,7 +105,9 @@ func commonOps(subjects []*subject) int64 {
 }
 
 func (s *subject) save(dir string, g *record.Group, base *subject, ops int64) error {
-	folder := fmt.Sprintf("%d-%s", g.ID, record.FileName(g.Name+" "+g.Package))
+	// The ID makes it unique, so the name needs no hash.
+	stem, _, _ := strings.Cut(record.FileName(g.Name), ".")
+	folder := fmt.Sprintf("%d-%.40s", g.ID, stem)
 	side := record.FileName(cmp.Or(s.Entry.Side, "all"))
 	for _, kind := range kinds {
 		t := s.traces[kind]

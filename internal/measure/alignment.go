@@ -29,13 +29,13 @@ func (e *Engine) followAlignment(ctx context.Context, job *Job) error {
 	}
 	noisy := map[*record.Entry]bool{}
 	for _, q := range e.questions(job) {
-		if q.Unit == record.Time && q.Rounds >= alignmentRounds && compare.Spread(q.Base, q.Head) > wideSpread {
+		if q.Unit == record.Time && q.Rounds >= alignmentRounds && compare.Spread(q.Base, q.Head, record.Shared) > wideSpread {
 			noisy[q.Base], noisy[q.Head] = true, true
 		}
 	}
 	for _, s := range job.Sides {
 		// Samples from an earlier job may be of other binaries than these layouts.
-		if s.hottest == nil && (!noisy[s.Entry] || !s.Layouts.Shuffles() || job.resumed) {
+		if s.hottest == nil && (!noisy[s.Entry] || !s.Layouts.Shuffles() || job.firstRound > 0) {
 			continue
 		}
 		err := e.occupy(ctx, job, "pilot", 1, func() error {

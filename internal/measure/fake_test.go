@@ -27,6 +27,11 @@ type script struct {
 	failsTogether     bool
 	// napEvery, if set, makes only every so many operations sleep.
 	napEvery int
+	// stall is time on the CPU that only every stallEvery-th operation takes.
+	stall      float64
+	stallEvery int
+	// needsSiblings fails it unless they run too.
+	needsSiblings bool
 	// failsAbove fails the benchmark at larger N.
 	failsAbove int
 	// wallRate reports a metric that it works out from its own clock.
@@ -66,8 +71,9 @@ func (r *rig) add(scripts ...script) *record.Group {
 		program := fakeProgram(job.Group.Name + entry.Side)
 		r.scripts[string(program)] = s
 		first, _ := r.result(testbin.Spec{Binary: program.Binary(1), N: 1}, 1)
+		leaf := &testbin.Leaf{Benchmark: testbin.Benchmark{Name: job.Group.Name + "/leaf"}, First: first, Files: &testbin.Files{}, Selection: []string{"all"}}
 		job.Group.Entries = append(job.Group.Entries, entry)
-		job.Sides = append(job.Sides, &Side{Entry: entry, Layouts: &Layouts{Program: program}, Leaf: &testbin.Leaf{First: first, Files: &testbin.Files{}}})
+		job.Sides = append(job.Sides, &Side{Entry: entry, Layouts: &Layouts{Program: program}, Leaf: leaf})
 	}
 	run.Groups, r.jobs, run.Comparisons = append(run.Groups, job.Group), append(r.jobs, job), run.Comparisons+len(scripts)-1
 	return job.Group
@@ -111,10 +117,10 @@ func (r *rig) RunShared(_ context.Context, specs []testbin.Spec) ([]testbin.Resu
 func (r *rig) result(spec testbin.Spec, together int) (testbin.Result, error) {
 	name, layout, _ := strings.Cut(spec.Path, " ")
 	s, n, shared := r.scripts[name], float64(spec.N), spec.Hook.Mode == hook.Share
-	if s.failsTogether && shared || s.failsAbove > 0 && spec.N > s.failsAbove {
+	if s.failsTogether && shared || s.needsSiblings && spec.Among == nil && spec.N > 1 || s.failsAbove > 0 && spec.N > s.failsAbove {
 		return testbin.Result{}, &testbin.Failure{State: record.Failed, Output: "scripted"}
 	}
-	cpu := (s.once + s.perOp*n) * math.Exp(s.noise*r.random.NormFloat64())
+	cpu := (s.once + s.perOp*n + s.stall*float64(spec.N/max(1, s.stallEvery))) * math.Exp(s.noise*r.random.NormFloat64())
 	if number, _ := strconv.Atoi(layout); fakeProgram(name).half(number) == 1 {
 		cpu *= 1 + s.misaligned
 	}

@@ -78,7 +78,7 @@ func (e *Engine) layoutLimit(job *Job, l *Layouts) int {
 // link makes the layout that the job's next round will use.
 func (e *Engine) link(ctx context.Context, job *Job) error {
 	b := job.queue[0]
-	if b.method != job.Group.Method && job.team.id == 0 || len(job.Sides) == 1 || !e.Deadline.IsZero() && e.linkAllowance <= 0 {
+	if b.long || b.method != job.Group.Method && job.team.id == 0 || len(job.Sides) == 1 || !e.Deadline.IsZero() && e.linkAllowance <= 0 {
 		return nil
 	}
 	wanted := 1
@@ -131,7 +131,7 @@ func (e *Engine) beginLink(ctx context.Context, l *Layouts) {
 			e.linkedBytes += info.Size()
 		}
 		l.linkTime += account.spent
-		e.linkAllowance -= account.spent / time.Duration(min(e.Cores, mostWorkers))
+		e.linkAllowance -= account.spent / time.Duration(min(e.Cores, MostWorkers))
 		if made.ok = err == nil; l.broken == nil {
 			l.broken = err
 		}
@@ -146,6 +146,9 @@ func (job *Job) nextLayout(b *batch) int {
 	available := math.MaxInt
 	for _, s := range b.sides {
 		available = min(available, s.Layouts.count())
+	}
+	if b.long {
+		return 1 + len(job.length.rounds)%available
 	}
 	uses := job.layouts[b.method]
 	uses = append(uses, make([]int, max(0, available-len(uses)))...)

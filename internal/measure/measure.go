@@ -10,14 +10,12 @@ import (
 	"errors"
 	"math/rand/v2"
 	"runtime"
-	"slices"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/measure/testbin"
 	"github.com/benchrun/benchrun/internal/record"
 )
@@ -29,44 +27,6 @@ type Bench interface {
 	Release(ctx context.Context, team int)
 }
 
-// Side is something that can be measured for an entry.
-type Side struct {
-	Entry   *record.Entry
-	Layouts *Layouts
-	Leaf    *testbin.Leaf
-	// Root is the folder of the user's own code, as it was compiled.
-	Root string
-
-	pilot
-	waits waits
-	// hottest is the function whose alignment is followed, once sought.
-	hottest *string
-	// crowded counts the side's turns in which it was off the CPU for much of the time.
-	crowded int
-}
-
-// Job is a group and those of its sides that run, in the entries' order.
-type Job struct {
-	Group *record.Group
-	Sides []*Side
-	// Open, if set, says what more samples should settle, in place of the group's undecided verdicts.
-	Open func() []compare.Question
-
-	team    *team
-	piloted bool
-	// resumed is set when the group already had samples.
-	resumed bool
-	// hooked is set when every side has the hook. If one lacks it, none uses it.
-	hooked  bool
-	queue   []*batch
-	round   int
-	layouts map[record.Method][]int
-	// spent is the time taken so far, and cap where that stops if the run has no budget.
-	spent, cap time.Duration
-	// jitter is where the job stands in its sequence of sample sizes.
-	jitter float64
-}
-
 // Options are the user's choices about sampling.
 type Options struct {
 	// SampleTime or Iterations, if set, fixes the size of a sample.
@@ -76,15 +36,11 @@ type Options struct {
 	Timeout time.Duration
 	// Deadline ends sampling. If zero, each benchmark has a cap of its own.
 	Deadline time.Time
+	// Reserve, if set, is asked once, MostReserved before the deadline, how much of that to leave for what follows.
+	Reserve      func() time.Duration
+	MostReserved time.Duration
 	// TurnsReason, if set, rules out a shared core.
 	TurnsReason string
-}
-
-// Status is how far sampling has come.
-type Status struct {
-	Done, Total int
-	Left        time.Duration
-	Benchmark   string
 }
 
 // Engine measures jobs into a run folder.
@@ -150,7 +106,7 @@ func (e *Engine) Measure(ctx context.Context, jobs []*Job) error {
 	defer fail(nil)
 	defer e.linking.Wait()
 	var workers errgroup.Group
-	for range min(e.Cores, mostWorkers) {
+	for range min(e.Cores, MostWorkers) {
 		workers.Go(func() error {
 			e.mu.Lock()
 			defer e.mu.Unlock()
@@ -172,10 +128,6 @@ func (e *Engine) Measure(ctx context.Context, jobs []*Job) error {
 	}
 	return nil
 }
-
-var errBudget = errors.New("the budget ended")
-
-func (e *Engine) remaining() time.Duration { return e.Deadline.Sub(e.Now()) }
 
 func (e *Engine) prepare(jobs []*Job) {
 	if e.random == nil {
@@ -203,14 +155,13 @@ func (e *Engine) prepare(jobs []*Job) {
 
 // step takes one round of a job, and reports whether the job wants more.
 func (e *Engine) step(ctx context.Context, job *Job) (more bool, err error) {
-	if job.piloted && !e.Deadline.IsZero() && roundCost(job.queue[0].sides) > e.remaining() {
+	if !e.hasTimeFor(job) {
 		return false, nil
 	}
 	if job.piloted {
 		err = e.link(ctx, job)
 	} else {
-		err = e.occupy(ctx, job, "pilot", e.Cores, func() error { return e.pilotJob(ctx, job) })
-		job.cap = max(usualCap, job.spent+slowRounds*roundCost(job.Sides)) + mostLayouts*job.team.setup
+		err = e.pilot(ctx, job)
 	}
 	if err == nil && len(job.queue) > 0 {
 		cores := e.Cores
@@ -219,44 +170,21 @@ func (e *Engine) step(ctx context.Context, job *Job) (more bool, err error) {
 		}
 		err = e.occupy(ctx, job, "sample", cores, func() error { return e.takeRound(ctx, job) })
 	}
-	if errors.Is(err, errOverShare) {
+	if err == nil && len(job.queue) == 0 {
+		err = cmp.Or(e.followAlignment(ctx, job), e.review(job))
+	}
+	switch {
+	case errors.Is(err, errStartAgain):
+		return true, nil
+	case errors.Is(err, errOverShare):
 		job.Group.Note("a process outlasted this benchmark's share of the budget")
 		return false, nil
-	} else if err != nil {
+	case err != nil:
 		return false, err
 	}
-	if len(job.queue) == 0 {
-		if err := e.followAlignment(ctx, job); err != nil {
-			return false, err
-		}
-		e.review(job)
-	}
-	return len(job.queue) > 0 && (job.spent < job.cap || !e.Deadline.IsZero()), nil
+	job.Finished = len(job.queue) == 0 || job.spent >= job.cap && e.Deadline.IsZero() && !job.queue[0].long
+	return !job.Finished, nil
 }
 
 // slowRounds is how many rounds a slow benchmark may take: two looks and the checks.
 const slowRounds = 13
-
-// report tells the progress, if it is time to.
-func (e *Engine) report(current *team, job *Job) {
-	if e.Now().Sub(e.reported) < 100*time.Millisecond {
-		return
-	}
-	// Count the rounds that are already asked for, and a few looks for the other jobs.
-	var left time.Duration
-	for _, t := range append(slices.Clip(e.open), current) {
-		for _, job := range t.jobs {
-			if !job.piloted {
-				left += time.Duration(len(job.Sides)) * 40 * e.sampleTime
-			}
-			for _, b := range job.queue {
-				left += time.Duration(b.left) * roundCost(b.sides)
-			}
-		}
-	}
-	if !e.Deadline.IsZero() {
-		left = min(left, e.remaining())
-	}
-	e.reported, e.status.Left, e.status.Benchmark = e.Now(), left, job.Group.Name
-	e.Progress(e.status)
-}

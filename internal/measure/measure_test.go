@@ -30,6 +30,7 @@ func TestMethodAndVerdict(t *testing.T) {
 		{"fails only when paired", plain, with(func(s *script) { s.failsTogether = true }), compare.Same, 1, "at the same time"},
 		{"slower only when alone", plain, with(func(s *script) { s.soloFactor = 1.5 }), compare.Worse, 1.5, "running alone"},
 		{"long timed set-up", with(func(s *script) { s.once = 20e6 }), with(func(s *script) { s.once, s.perOp = 20e6, 1100 }), compare.Worse, 1.095, ""},
+		{"needs its siblings", with(func(s *script) { s.needsSiblings = true }), with(func(s *script) { s.perOp = 1100 }), compare.Worse, 1.1, ""},
 		{"ignores N", script{once: 450e6}, script{once: 900e6}, compare.Worse, 2, ""},
 		{"seconds an operation", script{perOp: 4e9, noise: 0.003}, script{perOp: 6.4e9}, compare.Worse, 1.6, ""},
 		{"sensitive to alignment", with(func(s *script) { s.misaligned = 0.25 }), with(func(s *script) { s.misaligned, s.perOp = 0.25, 1050 }), compare.Worse, 1.05, ""},
@@ -150,5 +151,43 @@ func TestNeighboursThatASharedCoreWouldSwapTakeTurns(t *testing.T) {
 	r.measure()
 	if winner := compare.JudgeGroup(r.Folder.Run, g).Standings[0].Entry.Side; winner != "s2" {
 		t.Errorf("%s won by %s", winner, g.Method)
+	}
+}
+
+func TestACostThatShortSamplesNeverReachIsFound(t *testing.T) {
+	plain, stalling := script{perOp: 100, noise: 0.003}, script{perOp: 100, noise: 0.003, stall: 10e6, stallEvery: 200_000}
+	for _, turnsReason := range []string{"", "asked for"} {
+		r := newRig(t)
+		r.TurnsReason = turnsReason
+		// Turns double a short sample, which then meets a stall that comes this often.
+		if turnsReason != "" {
+			stalling.stall, stalling.stallEvery = 20e6, 400_000
+		}
+		hidden, moved, equal := r.add(plain, stalling), r.add(stalling, script{perOp: 120}), r.add(stalling, stalling)
+		r.measure()
+		for g, want := range map[*record.Group]compare.Verdict{hidden: compare.Worse, moved: compare.Better, equal: compare.Same} {
+			if row := r.row(g, record.Time); row.Verdict != want || (len(g.Notes) == 0) != (g == equal) {
+				t.Errorf("%s by %s is %s at %.2f with the notes %q, want %s", g.Name, g.Method, row.Verdict, row.Ratio, g.Notes, want)
+			}
+		}
+		saved, err := record.Load(r.Folder.Dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, want := len(saved.Groups[0].Entries[0].Samples), len(hidden.Entries[0].Samples); got != want {
+			t.Errorf("the folder holds %d samples, and the run %d", got, want)
+		}
+	}
+}
+
+func TestOnlyTheTimeThatIsNeededIsReserved(t *testing.T) {
+	for _, need := range []time.Duration{time.Second, 5 * time.Second} {
+		r := newRig(t)
+		r.add(script{perOp: 1e8, noise: 0.5}, script{perOp: 1e8, noise: 0.5})
+		end := r.now.Add(15 * time.Second)
+		r.Deadline, r.MostReserved, r.Reserve = end, 6*time.Second, func() time.Duration { return need }
+		if r.measure(); (end.Sub(r.now)-need).Abs() > time.Second/2 || r.jobs[0].Finished {
+			t.Errorf("%v were left, where %v were needed", end.Sub(r.now), need)
+		}
 	}
 }

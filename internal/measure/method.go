@@ -81,7 +81,7 @@ func differ(a, b, tolerance float64) bool {
 func (job *Job) takeTurns(reason string) {
 	g := job.Group
 	g.Method, g.Reason, g.CollectorShare, g.TurnUnits = record.Turns, reason, 0, nil
-	job.queue = nil
+	job.queue, job.length.rounds = nil, nil
 }
 
 // waits totals the time that a side's shared samples spent blocked, which the CPU clock misses.
@@ -91,13 +91,14 @@ type waits struct {
 	rounds, samples int
 }
 
-func (w *waits) add(window *testbin.Window, tolerance float64) {
+func (w *waits) add(window *testbin.Window, tolerance float64) (waited bool) {
 	w.rounds++
 	w.cpu += window.CPU
-	if float64(window.Blocked) > tolerance*float64(window.CPU) {
+	if waited = float64(window.Blocked) > tolerance*float64(window.CPU); waited {
 		w.blocked += window.Blocked
 		w.samples++
 	}
+	return waited
 }
 
 // matter reports whether the waiting could hide a change.

@@ -18,8 +18,8 @@ type pilot struct {
 	// n is the size of a sample, and perOp the nanoseconds that each operation adds to it.
 	n     int
 	perOp float64
-	// long is the size of a sample that looks out for rare waits.
-	long int
+	// watchful is the size of a sample that looks out for rare waits, and long of one that looks out for rare costs.
+	watchful, long int
 	// once is set for a benchmark that can only run with N=1.
 	once bool
 	// seen is the last ordinary run, and inspected the one with the collector off.
@@ -34,6 +34,23 @@ type pilot struct {
 // checkRounds is how many rounds in turns accompany a shared core at first.
 const checkRounds = 2
 
+// pilot runs pilotJob, beside another job if nothing so far speaks against that.
+func (e *Engine) pilot(ctx context.Context, job *Job) error {
+	needsMachine := func(s *Side) bool {
+		return s.Leaf.First.Window == nil || s.Leaf.First.Window.Parallel || s.Leaf.Files.Written != ""
+	}
+	if e.Cores == 1 || e.TurnsReason != "" || slices.ContainsFunc(job.Sides, needsMachine) {
+		job.footing = max(job.footing, alone)
+	}
+	cores := e.Cores
+	if job.footing == overlapping {
+		cores = 1
+	}
+	err := e.occupy(ctx, job, "pilot", cores, func() error { return e.pilotJob(ctx, job) })
+	job.cap = max(usualCap, job.spent+slowRounds*roundCost(job.Sides)) + mostLayouts*job.team.setup
+	return err
+}
+
 // pilotJob sizes each side's samples, chooses the method and asks for the first look.
 func (e *Engine) pilotJob(ctx context.Context, job *Job) error {
 	g := job.Group
@@ -45,18 +62,22 @@ func (e *Engine) pilotJob(ctx context.Context, job *Job) error {
 			job.round = max(job.round, entry.Samples[n-1].Round+1)
 		}
 	}
-	job.resumed = job.round > 0
+	job.firstRound = job.round
 	for _, s := range job.Sides {
 		// What was known of alignment need not hold for the binaries of this job.
 		s.Entry.Alignment = ""
 	}
-	for _, s := range slices.Clone(job.Sides) {
+	sides := job.Sides
+	for _, s := range sides {
 		if err := job.absorb(s, e.pilotSide(ctx, job, s)); err != nil {
 			return err
 		}
 	}
 	if len(job.Sides) == 0 {
 		return nil
+	}
+	if job.footing == amongSiblings && len(job.Sides) == len(sides) {
+		g.Note("it fails when selected alone, so its siblings also run once in each process")
 	}
 	e.equaliseSizes(job.Sides)
 	if g.Method != record.Turns {
@@ -96,7 +117,7 @@ func (e *Engine) pilotSide(ctx context.Context, job *Job, s *Side) error {
 		spec := e.sampleSpec(job, s, 1, n, hook.Solo)
 		spec.Hook.Call = 0 // where the window lies is what this finds out
 		result, err := e.run(ctx, spec)
-		if failure := (*testbin.Failure)(nil); errors.As(err, &failure) && failure.State == record.Skipped {
+		if failure := (*testbin.Failure)(nil); errors.As(err, &failure) && failure.State == record.Skipped && job.footing != overlapping {
 			s.once = true
 			job.Group.Note("it skips when N is above 1, so it is measured one operation a process")
 			break
@@ -158,71 +179,4 @@ func (e *Engine) inspect(ctx context.Context, job *Job, s *Side) error {
 		s.collectorShare = min(cost/(cost+ops*s.perOp), 0.6)
 	}
 	return nil
-}
-
-func (s *Side) bytesPerOp() float64 {
-	bytes, _ := record.Sample{Values: s.seen.Values}.Value(record.Bytes)
-	return bytes
-}
-
-// opsPerCollection is 0 for a side that never fills its heap.
-func (s *Side) opsPerCollection() float64 {
-	if s.bytesPerOp() < 1 {
-		return 0
-	}
-	return float64(s.inspected.Headroom) / s.bytesPerOp()
-}
-
-// holdCollections lengthens samples until they hold several collections, where those matter.
-func (s *Side) holdCollections() {
-	const matters, several = 0.08, 4
-	if s.collectorShare > matters {
-		s.n = max(s.n, int(min(several*s.opsPerCollection(), float64(goTestTime)/s.perOp)))
-	}
-}
-
-// outlastColdStart lengthens the samples of a side with a large heap, whose
-// first milliseconds go to filling caches, by an amount that varies.
-func (s *Side) outlastColdStart(usual time.Duration) {
-	const most = 10
-	megabytes := float64(s.inspected.Live) / (1 << 20)
-	s.n = max(s.n, int(min(2.5*(megabytes-0.5), most)*float64(usual)/s.perOp))
-}
-
-// A short sample may hold too few operations to meet a wait that comes only
-// now and then. So one round has rareEvery, if longSample usual samples hold that many.
-const rareEvery, longSample = 1400, 25
-
-// alike is the widest ratio of cost at which sides run the same N. Equal N is
-// the safe choice, since cost per operation may depend on it; beyond this ratio
-// the slower side would take too long, and the order is not in doubt.
-const alike = 3
-
-func (e *Engine) equaliseSizes(sides []*Side) {
-	sides = slices.Clone(sides)
-	slices.SortFunc(sides, func(a, b *Side) int { return cmp.Compare(a.perOp, b.perOp) })
-	var split func(sides []*Side)
-	split = func(sides []*Side) {
-		if sides[len(sides)-1].perOp > alike*sides[0].perOp {
-			// Part them at the widest gap, so that near equals stay together.
-			widest := 1
-			for i := 2; i < len(sides); i++ {
-				if sides[i].perOp/sides[i-1].perOp > sides[widest].perOp/sides[widest-1].perOp {
-					widest = i
-				}
-			}
-			split(sides[:widest])
-			split(sides[widest:])
-			return
-		}
-		n := slices.MaxFunc(sides, func(a, b *Side) int { return a.n - b.n }).n
-		long := max(n, int(min(rareEvery, float64(longSample*e.sampleTime)/sides[len(sides)-1].perOp)))
-		if slices.ContainsFunc(sides, func(s *Side) bool { return s.once }) {
-			n, long = 1, 1
-		}
-		for _, s := range sides {
-			s.n, s.long = n, long
-		}
-	}
-	split(sides)
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/benchrun/benchrun/internal/gobuild/hook"
 	"github.com/benchrun/benchrun/internal/record"
 )
@@ -18,9 +20,24 @@ const (
 	mostRecorded = 50_000
 )
 
-// Profile runs a measured side again, untimed, and leaves its raw profiles in dir.
-// cpuTime is how long its CPU profile should be.
-func (e *Engine) Profile(ctx context.Context, job *Job, s *Side, kinds []record.ProfileKind, cpuTime time.Duration, dir string) ([]record.Capture, error) {
+// Profile runs a measured job's sides again, untimed, and returns the raw profiles
+// of each, which last until the next call. cpuTime is how long a CPU profile should be.
+func (e *Engine) Profile(ctx context.Context, job *Job, kinds []record.ProfileKind, cpuTime time.Duration) ([][]record.Capture, error) {
+	captures := make([][]record.Capture, len(job.Sides))
+	var workers errgroup.Group
+	if workers.SetLimit(1); job.Group.Method == record.Shared {
+		workers.SetLimit(min(e.Cores, MostWorkers))
+	}
+	for i, s := range job.Sides {
+		workers.Go(func() (err error) {
+			captures[i], err = e.profileSide(ctx, job, s, kinds, cpuTime)
+			return err
+		})
+	}
+	return captures, workers.Wait()
+}
+
+func (e *Engine) profileSide(ctx context.Context, job *Job, s *Side, kinds []record.ProfileKind, cpuTime time.Duration) ([]record.Capture, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	var captures []record.Capture
@@ -33,7 +50,7 @@ func (e *Engine) Profile(ctx context.Context, job *Job, s *Side, kinds []record.
 			n = heapOps(job)
 		}
 		for i := range processes {
-			path := filepath.Join(dir, fmt.Sprintf("%s-%d.%s", record.FileName(s.Entry.Side), i, kind))
+			path := filepath.Join(e.Scratch, fmt.Sprintf("%s-%d.%s", record.FileName(s.Entry.Side), i, kind))
 			spec := e.spec(job, s, 1+i%s.Layouts.count(), n, hook.Solo)
 			switch {
 			case kind == record.CPU && job.hooked:

@@ -8,15 +8,6 @@ import (
 	"github.com/benchrun/benchrun/internal/record"
 )
 
-// batch is some rounds still to be taken of some sides.
-type batch struct {
-	method record.Method
-	sides  []*Side
-	left   int
-	// order is the order of the last round.
-	order []*Side
-}
-
 const (
 	// mostTogether is how many sides a round holds. More would crowd the core's caches.
 	mostTogether = 8
@@ -28,32 +19,18 @@ const (
 	mostMemoryRounds = 28
 )
 
-// ask queues rounds in which two sides are measured together, joining a batch that has room.
-func (job *Job) ask(method record.Method, rounds int, a, b *Side) {
-	for _, open := range job.queue {
-		sides := slices.Clone(open.sides)
-		for _, s := range []*Side{a, b} {
-			if !slices.Contains(sides, s) {
-				sides = append(sides, s)
-			}
-		}
-		if open.method == method && len(sides) <= mostTogether {
-			open.sides, open.left = sides, min(open.left, rounds)
-			return
-		}
-	}
-	job.queue = append(job.queue, &batch{method: method, sides: slices.Compact([]*Side{a, b}), left: rounds})
-}
-
-// askAll queues rounds of every side with the first, likely neighbours together.
-func (job *Job) askAll(method record.Method, rounds int) {
-	for _, s := range job.byCost() {
-		job.ask(method, rounds, job.Sides[0], s)
-	}
-}
-
 // review looks at a job's samples and queues the rounds that could still change its verdicts.
-func (e *Engine) review(job *Job) {
+// When none could, it checks those verdicts on longer samples.
+func (e *Engine) review(job *Job) error {
+	if e.askForMore(job); len(job.queue) > 0 || !e.shortSamplesMislead(job) {
+		return nil
+	}
+	err := e.lengthenSamples(job)
+	e.askForMore(job)
+	return err
+}
+
+func (e *Engine) askForMore(job *Job) {
 	g := job.Group
 	if len(job.Sides) == 0 {
 		return

@@ -27,24 +27,20 @@ func (e *Engine) takeRound(ctx context.Context, job *Job) error {
 		slices.Reverse(b.order)
 	}
 	specs := e.roundSpecs(job, b, layout)
-
-	var results []testbin.Result
+	run := e.runInTurns
 	if b.method == record.Shared {
-		var err error
-		if results, err = e.runShared(ctx, job, b.order, specs); results == nil {
-			return err
-		}
-	} else {
-		for i, spec := range specs {
-			result, err := e.run(ctx, spec)
-			if err != nil {
-				return job.absorb(b.order[i], err)
-			}
-			results = append(results, result)
-			if w := result.Window; w != nil && b.method == record.Turns && w.Span-w.CPU > w.Span/10 {
-				b.order[i].crowded++
-			}
-		}
+		run = e.runShared
+	}
+	results, err := run(ctx, job, b, specs)
+	if b.long && errors.Is(err, errOverShare) {
+		// Its cost grows so fast with N that short samples have shown it already.
+		job.length.settled, job.queue = true, nil
+		return nil
+	} else if results == nil {
+		return err
+	}
+	if job.noteLongRound(b, results); b.long {
+		return nil
 	}
 	if !b.sides[0].Layouts.Shuffles() {
 		layout = 0
@@ -77,7 +73,7 @@ func (e *Engine) roundSpecs(job *Job, b *batch, layout int) []testbin.Spec {
 	for _, s := range b.order {
 		n := s.n
 		if lookOut {
-			n = s.long
+			n = s.watchful
 		}
 		if b.method == record.Counts {
 			n = min(fewest, max(2, fewest/4))
@@ -85,35 +81,69 @@ func (e *Engine) roundSpecs(job *Job, b *batch, layout int) []testbin.Spec {
 		if n >= 4 && e.Iterations == 0 {
 			n = int(math.Round(float64(n) * stretch))
 		}
-		specs = append(specs, e.sampleSpec(job, s, layout, n, hook.Solo))
+		if b.long {
+			n = s.long
+		}
+		spec := e.sampleSpec(job, s, layout, n, hook.Solo)
+		if b.long {
+			spec.Timeout = e.patience(b)
+		}
+		specs = append(specs, spec)
 	}
 	return specs
 }
 
+// patience is how long a round may take before something other than the machine must be the cause.
+func (e *Engine) patience(b *batch) time.Duration {
+	return min(e.Timeout, 3*time.Second+20*(roundCost(b.sides)+b.sides[0].Leaf.SharedSetup)+4*b.cost())
+}
+
+// runInTurns returns no results if a side fails.
+func (e *Engine) runInTurns(ctx context.Context, job *Job, b *batch, specs []testbin.Spec) ([]testbin.Result, error) {
+	var results []testbin.Result
+	for i, spec := range specs {
+		result, err := e.run(ctx, spec)
+		if err != nil {
+			return nil, job.absorb(b.order[i], err)
+		}
+		results = append(results, result)
+		if w := result.Window; w != nil && b.method == record.Turns && w.Span-w.CPU > w.Span/10 {
+			b.order[i].crowded++
+		}
+	}
+	return results, nil
+}
+
 // runShared returns no results if the sides turn out to be unfit for a shared core.
-func (e *Engine) runShared(ctx context.Context, job *Job, sides []*Side, specs []testbin.Spec) ([]testbin.Result, error) {
+func (e *Engine) runShared(ctx context.Context, job *Job, b *batch, specs []testbin.Spec) ([]testbin.Result, error) {
 	for i := range specs {
 		// Sides that block each other must not take the whole timeout to say so.
 		// Nor may the end of a budget pass for that, and cost them their samples.
-		specs[i].Timeout = min(e.Timeout, 3*time.Second+20*(roundCost(sides)+sides[0].Leaf.SharedSetup))
+		specs[i].Timeout = e.patience(b)
 	}
 	var results []testbin.Result
 	var err error
 	e.unlocked(func() { results, err = e.Bench.RunShared(ctx, specs) })
-	if failure := (*testbin.Failure)(nil); errors.As(err, &failure) || errors.Is(err, testbin.ErrNotTogether) {
+	if b.long && (errors.Is(err, testbin.ErrTimeout) || errors.Is(err, testbin.ErrNotTogether)) {
+		return nil, errOverShare
+	} else if failure := (*testbin.Failure)(nil); errors.As(err, &failure) || errors.Is(err, testbin.ErrNotTogether) {
 		// If it fails alone too, the turns will say so.
 		job.takeTurns("its sides fail when run at the same time")
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	for i, s := range sides {
-		s.waits.add(results[i].Window, e.waitTolerance(job))
+	for i, s := range b.order {
+		if waited := s.waits.add(results[i].Window, e.waitTolerance(job)); waited && b.long {
+			for _, other := range job.Sides {
+				other.watchful = other.long
+			}
+		}
 		if s.waits.samples >= 2 && s.waits.matter(e.waitTolerance(job)) {
 			job.takeTurns("it spends time waiting")
 			if s.waits.samples < s.waits.rounds {
 				for _, other := range job.Sides {
-					other.n = other.long // only these meet the wait every time
+					other.n = other.watchful // only these meet the wait every time
 				}
 			}
 			return nil, nil
@@ -124,25 +154,4 @@ func (e *Engine) runShared(ctx context.Context, job *Job, sides []*Side, specs [
 
 func (e *Engine) waitTolerance(job *Job) float64 {
 	return e.Folder.Run.Policy.ThresholdFor(job.Group, record.Time) / 3
-}
-
-// absorb takes a side out of the job if err is its own failure, and returns any other error.
-func (job *Job) absorb(s *Side, err error) error {
-	var failure *testbin.Failure
-	if !errors.As(err, &failure) {
-		return err
-	}
-	s.Entry.State, s.Entry.Output = failure.State, failure.Output
-	job.Sides = slices.DeleteFunc(slices.Clone(job.Sides), func(other *Side) bool { return other == s })
-	job.queue = nil
-	return nil
-}
-
-// roundCost is about how long one sample of each side takes.
-func roundCost(sides []*Side) time.Duration {
-	var cost time.Duration
-	for _, s := range sides {
-		cost += s.overhead + time.Duration(float64(s.n)*s.perOp)
-	}
-	return cost
 }

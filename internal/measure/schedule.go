@@ -5,10 +5,10 @@ import (
 	"time"
 )
 
-// mostWorkers is how many jobs advance at once. Whatever else runs on the
+// MostWorkers is how many jobs advance at once. Whatever else runs on the
 // machine meets both sides of a shared core alike, so a second shared round, or
 // a link, may run beside one. Anything on the wall clock has the machine alone.
-const mostWorkers = 2
+const MostWorkers = 2
 
 // occupy runs work once the given number of cores is free, and charges its time to the job and the phase.
 func (e *Engine) occupy(ctx context.Context, job *Job, phase string, cores int, work func() error) (err error) {
@@ -21,7 +21,7 @@ func (e *Engine) occupy(ctx context.Context, job *Job, phase string, cores int, 
 	err = work()
 	took := e.Now().Sub(start)
 	job.spent += took
-	e.Folder.Run.Spend(phase, took*time.Duration(cores)/time.Duration(min(e.Cores, max(cores, mostWorkers))))
+	e.Folder.Run.Spend(phase, took*time.Duration(cores)/time.Duration(min(e.Cores, max(cores, MostWorkers))))
 	return err
 }
 

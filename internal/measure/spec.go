@@ -14,7 +14,9 @@ const mostPrefault = 512 << 20
 // sampleSpec is spec in the side's lane, if its team has lanes.
 func (e *Engine) sampleSpec(job *Job, s *Side, layout, n int, mode hook.Mode) testbin.Spec {
 	spec := e.spec(job, s, layout, n, mode)
-	spec.Lane = testbin.Lane{Team: job.team.id, Side: s.Entry.Side}
+	if spec.Among == nil {
+		spec.Lane = testbin.Lane{Team: job.team.id, Side: s.Entry.Side}
+	}
 	return spec
 }
 
@@ -26,6 +28,9 @@ func (e *Engine) spec(job *Job, s *Side, layout, n int, mode hook.Mode) testbin.
 	}
 	if !job.hooked {
 		return spec
+	}
+	if job.footing == amongSiblings {
+		spec.Among = s.Leaf.Selection
 	}
 	window := s.seen.Window
 	if n == 1 {

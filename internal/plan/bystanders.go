@@ -23,8 +23,7 @@ const findsFiles = `ReadDir|Readdir|\bWalk(Dir)?\(|\bGlob\(|DirFS|"os/exec"|"go/
 // is the same, only Go source and prose changed, and nothing in their own
 // source suggests that they read such files. In a large repository that is most.
 func (p *Planner) markBystanders(lineups []*lineup) {
-	// A search through commits follows sub-benchmarks by name.
-	if len(lineups) == 0 || p.Run.Kind != record.Compare && p.Run.Kind != record.Gate {
+	if len(lineups) == 0 || p.ListAll {
 		return
 	}
 	hints := []string{findsFiles}

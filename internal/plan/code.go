@@ -47,11 +47,6 @@ type unit struct {
 	leaves  map[discovery][]*testbin.Leaf
 }
 
-type discovery struct {
-	top   string
-	procs int
-}
-
 // builds reports whether the side has the package, and it is not known to be broken.
 func (u *unit) builds() bool { return u != nil && u.broken == nil }
 

@@ -21,18 +21,23 @@ func (p *Planner) Comparison(ctx context.Context, base *Code, heads ...*Code) ([
 	p.markBystanders(lineups)
 	var needed []*unit
 	for _, l := range lineups {
-		if l.binary {
-			needed = append(needed, l.units...)
-		} else if !l.bystander {
-			needed = append(needed, l.units[1])
-		}
+		needed = append(needed, l.needed()...)
 	}
 	if err := p.build(ctx, needed...); err != nil {
 		return nil, err
 	}
+	var searches []*search
+	for _, l := range lineups {
+		for _, top := range l.tops {
+			searches = append(searches, p.searchesOf(top, l.needed()...)...)
+		}
+	}
+	if err := p.discoverAhead(ctx, searches); err != nil {
+		return nil, err
+	}
 	var jobs []*measure.Job
 	for i, l := range lineups {
-		p.Progress("discovering", i, len(lineups), l.name)
+		p.Progress("planning", i, len(lineups), l.name)
 		for _, procs := range p.Procs {
 			more, err := p.comparePackage(ctx, l, procs)
 			if err != nil {
@@ -65,6 +70,9 @@ func (p *Planner) assess(ctx context.Context, l *lineup, top string, procs int) 
 		if testdata, other := l.data(b.own); !testdata && !other && !b.own.hasFailure(1) {
 			b.scope = record.Unaffected
 			return b, nil
+		} else if b.own.cutShort() {
+			b.lend = true // there is no time to ask base, so nothing of it is measured
+			return b, nil
 		}
 	}
 	if b.own, err = p.discoverOn(ctx, l.units, top, procs); err != nil {
@@ -90,7 +98,7 @@ func (p *Planner) comparePackage(ctx context.Context, l *lineup, procs int) ([]*
 		if err != nil {
 			return nil, err
 		}
-		if benchmarks = append(benchmarks, b); b.lend {
+		if benchmarks = append(benchmarks, b); b.lend && !b.own.cutShort() {
 			loans.tops = append(loans.tops, top)
 		}
 	}
@@ -100,20 +108,24 @@ func (p *Planner) comparePackage(ctx context.Context, l *lineup, procs int) ([]*
 			job := p.newJob(l.name, nameOf(id), procs)
 			job.Group.Scope = b.scope
 			chosen := b.own
-			if b.lend {
+			if slices.Contains(loans.tops, b.top) {
 				var err error
 				if chosen, err = loans.choose(ctx, job.Group, b.own, b.top, id); err != nil {
 					return nil, err
 				}
 			}
+			// A side that is missing, or a loan that was not made, would leave nothing fit to compare.
+			unready := b.lend && b.own.cutShort()
 			for side, code := range l.codes {
-				addSide(job, code.Label, chosen.units[side], chosen.leaf(side, id))
+				leaf := chosen.leaf(side, id)
+				addSide(job, code.Label, chosen.units[side], leaf)
+				unready = unready || leaf.CutShort()
+			}
+			if unready || b.scope == record.Unaffected {
+				job.Sides = nil
 			}
 			if b.scope == record.BenchmarkOnly && len(job.Sides) > 1 {
 				job.Group.Note("only the benchmark itself changed, so each side ran its own version")
-			}
-			if b.scope == record.Unaffected {
-				job.Sides = nil
 			}
 			jobs = append(jobs, job)
 		}

@@ -43,6 +43,12 @@ func (p *Planner) lineUp(codes []*Code) []*lineup {
 		}
 		slices.Sort(l.tops)
 		l.tops = slices.DeleteFunc(slices.Compact(l.tops), func(top string) bool { return p.skipsWhole(l.name, top) })
+		if p.Only != nil {
+			l.tops = slices.DeleteFunc(l.tops, func(top string) bool { return l.name != p.Only.Package || top != topOf(p.Only) })
+		}
+		if len(l.tops) == 0 {
+			continue
+		}
 		base := l.units[0]
 		for i, head := range l.units[1:] {
 			if base == nil || head == nil {
@@ -52,11 +58,20 @@ func (p *Planner) lineUp(codes []*Code) []*lineup {
 			l.product = changes[i].product(base, head, p.Run) || l.product
 			l.binary = l.binary || l.product || changes[i].tests(base, head)
 		}
-		if len(l.tops) > 0 {
-			lineups = append(lineups, l)
-		}
+		lineups = append(lineups, l)
 	}
 	return lineups
+}
+
+// needed returns the units to build. Where the binary is the same, one side speaks for all.
+func (l *lineup) needed() []*unit {
+	switch {
+	case l.binary:
+		return l.units
+	case l.bystander:
+		return nil
+	}
+	return l.units[1:2]
 }
 
 // data says which kinds of changed file the benchmark reads on any side.

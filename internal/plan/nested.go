@@ -25,7 +25,7 @@ func (p *Planner) noticeNestedModules(base, head *Code) {
 		})
 		if edited && !slices.ContainsFunc(head.units, func(u *unit) bool { return u.Root == dir }) && hasBenchmarks(dir) {
 			typed, _ := filepath.Rel(head.dir, dir)
-			p.Run.Notice("%s changed, but is a module of its own, so its benchmarks were not measured; run again with -C %s", name, filepath.ToSlash(typed))
+			p.Run.Notice("the folder %s changed, but is a module of its own, so its benchmarks were not measured; run again with -C %s", name, filepath.ToSlash(typed))
 		}
 	}
 }

@@ -36,6 +36,12 @@ type Options struct {
 	Build   gobuild.Options
 	// AsIs measures each side's own version of an edited benchmark.
 	AsIs bool
+	// OneAtATime keeps discoveries from running side by side.
+	OneAtATime bool
+	// Deadline, if set, is the end of the run, of which discovery leaves half for measuring.
+	Deadline time.Time
+	// ListAll lists the sub-benchmarks even of packages that a change cannot affect.
+	ListAll bool
 }
 
 // Planner plans the jobs of one run. Close it once they are measured.
@@ -46,6 +52,9 @@ type Planner struct {
 	Run *record.Run
 	// Progress is told each step of a phase.
 	Progress func(phase string, done, total int, what string)
+
+	// Only, if set, narrows a comparison to the top-level benchmark above this one.
+	Only *record.Group
 
 	pattern testbin.Pattern
 	// excluded holds what the policy left out, whose patterns therefore did match.
@@ -99,24 +108,6 @@ func (p *Planner) build(ctx context.Context, units ...*unit) error {
 	return cmp.Or(group.Wait(), context.Cause(ctx))
 }
 
-// discover returns the leaves of one top-level benchmark, or none if the unit lacks it.
-func (p *Planner) discover(ctx context.Context, u *unit, top string, procs int) ([]*testbin.Leaf, error) {
-	if u == nil || !slices.Contains(u.tops, top) {
-		return nil, nil
-	}
-	key := discovery{top, procs}
-	if leaves, ok := u.leaves[key]; ok {
-		return leaves, nil
-	}
-	if err := p.build(ctx, u); err != nil || u.broken != nil {
-		return nil, err
-	}
-	defer p.spend("discover", time.Now())
-	leaves, err := p.Runner.Discover(ctx, testbin.Spec{Binary: u.layouts.Binary(1), Procs: procs, Timeout: p.Timeout}, top, p.pattern)
-	u.leaves[key] = leaves
-	return leaves, err
-}
-
 // nameOf is a leaf's name as rows show it.
 func nameOf(b testbin.Benchmark) string {
 	name := b.Name
@@ -128,6 +119,16 @@ func nameOf(b testbin.Benchmark) string {
 		return name
 	}
 	return strings.TrimPrefix(name, "Benchmark")
+}
+
+// topOf undoes nameOf as far as the Benchmark function.
+func topOf(g *record.Group) string {
+	top, _, _ := strings.Cut(g.Name, "/")
+	top, _, _ = strings.Cut(top, "#")
+	if top == "Benchmark" {
+		return top
+	}
+	return "Benchmark" + top
 }
 
 func (p *Planner) newJob(pkg, name string, procs int) *measure.Job {
@@ -174,7 +175,9 @@ func (p *Planner) finish(ctx context.Context, jobs []*measure.Job, code *Code) (
 	for _, job := range jobs {
 		all = append(all, job.Group)
 	}
-	if len(all) == 0 {
+	if len(all) == 0 && p.Only != nil {
+		return nil, nil
+	} else if len(all) == 0 {
 		return nil, p.nothingMatched(ctx, code)
 	}
 	for _, message := range policy.Unmatched(*rules, all) {

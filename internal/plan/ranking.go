@@ -26,17 +26,22 @@ func (p *Planner) discoverAll(ctx context.Context, code *Code) ([]found, error) 
 	if err := p.build(ctx, units...); err != nil {
 		return nil, err
 	}
+	var searches []*search
+	for _, u := range units {
+		for _, top := range u.tops {
+			searches = append(searches, p.searchesOf(top, u)...)
+		}
+	}
+	if err := p.discoverAhead(ctx, searches); err != nil {
+		return nil, err
+	}
 	var all []found
-	for i, u := range units {
+	for _, u := range units {
 		if u.broken != nil {
 			all = append(all, found{u, &testbin.Leaf{Benchmark: testbin.Benchmark{Name: unbuilt}, Failure: u.broken}, p.Procs[0]})
 			continue
 		}
 		for _, top := range u.tops {
-			if p.skipsWhole(u.ImportPath, top) {
-				continue
-			}
-			p.Progress("discovering", i, len(units), top)
 			for _, procs := range p.Procs {
 				leaves, err := p.discover(ctx, u, top, procs)
 				if err != nil {
@@ -129,32 +134,4 @@ func (p *Planner) Ranking(ctx context.Context, code *Code, by, baseline string) 
 		jobs = append(jobs, job)
 	}
 	return p.finish(ctx, jobs, code)
-}
-
-// Selftest plans every benchmark against itself. The two codes must be the same source.
-func (p *Planner) Selftest(ctx context.Context, base, head *Code) ([]*measure.Job, error) {
-	all, err := p.discoverAll(ctx, base)
-	if err != nil {
-		return nil, err
-	}
-	var twins []*unit
-	for _, f := range all {
-		twins = append(twins, head.byKey[f.unit.key])
-	}
-	if err := p.build(ctx, slices.Compact(slices.Clone(twins))...); err != nil {
-		return nil, err
-	}
-	var jobs []*measure.Job
-	for i, f := range all {
-		job := p.newJob(f.unit.ImportPath, nameOf(f.leaf.Benchmark), f.procs)
-		if f.leaf.Failure == nil {
-			if !twins[i].builds() {
-				return nil, fmt.Errorf("%s was edited during the run; try again", f.unit.ImportPath)
-			}
-			addSide(job, base.Label, f.unit, f.leaf)
-		}
-		addSide(job, head.Label, twins[i], f.leaf)
-		jobs = append(jobs, job)
-	}
-	return p.finish(ctx, jobs, base)
 }

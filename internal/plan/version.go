@@ -71,7 +71,7 @@ func (v *version) leaf(side int, id testbin.Benchmark) *testbin.Leaf {
 		return leaf
 	}
 	for _, other := range v.found[side] {
-		if other.Failure != nil && other.Twin == id.Twin && isBelow(id.Name, other.Name) {
+		if other.CutShort() || other.Failure != nil && other.Twin == id.Twin && isBelow(id.Name, other.Name) {
 			return other
 		}
 	}
@@ -81,6 +81,11 @@ func (v *version) leaf(side int, id testbin.Benchmark) *testbin.Leaf {
 func (v *version) runs(side int, id testbin.Benchmark) bool {
 	leaf := v.leaf(side, id)
 	return leaf != nil && leaf.Failure == nil
+}
+
+// cutShort reports whether any side's leaves are not all known.
+func (v *version) cutShort() bool {
+	return slices.ContainsFunc(slices.Concat(v.found...), (*testbin.Leaf).CutShort)
 }
 
 // hasFailure reports whether a side did not build, or one of its leaves failed.

@@ -110,6 +110,14 @@ func (f *Folder) Add(g *Group, e *Entry, sample Sample) error {
 	return nil
 }
 
+// Withdraw drops the samples that a group has taken from a round on.
+func (f *Folder) Withdraw(g *Group, round int) error {
+	for _, e := range g.Entries {
+		e.Samples = slices.DeleteFunc(e.Samples, func(s Sample) bool { return s.Round >= round })
+	}
+	return f.rewriteSamples()
+}
+
 // rewriteSamples puts the files in the groups' order and in step with their final methods.
 func (f *Folder) rewriteSamples() error {
 	clear(f.files)

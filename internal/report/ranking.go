@@ -37,7 +37,9 @@ func (d *document) describeRanking() {
 	d.sections = append(d.rankTables(), listing("Nothing to compare with", alone))
 	d.explain(d.matches)
 
-	switch wins := winsOf(ranked); {
+	switch wins, failed := winsOf(ranked), having(d.matches, broken); {
+	case failed != nil:
+		d.headline = sayf("%d of %s failed", len(failed), count(len(d.matches), "benchmark"))
 	case len(families) > 1:
 		d.headline = sayf("%s ranked in %s", count(len(ranked), "benchmark"), list(mapped(families, func(ts []*compare.Table) phrase { return literal(d.familyOf(ts[0])) }), 4))
 	case len(wins) > 0 && len(ranked) == 1:

@@ -149,7 +149,9 @@ func (m *match) item(name phrase, cells func(*compare.Row) []cell) item {
 // telling returns the first row, and the others that are not unchanged memory or time over again.
 func (m *match) telling() []*compare.Row {
 	return filter(m.rows, func(r *compare.Row) bool {
-		return r == m.rows[0] || !m.repeatsTime(r) && (!record.IsMemory(r.Unit) || r.Verdict != compare.Same)
+		// Too few samples leave memory unclear even where it is plainly alike.
+		alike := r.Verdict == compare.Same || r.Verdict == compare.Unclear && r.Blocks == "" && optionalAmount(r.BaseValue, r.Unit) == optionalAmount(r.HeadValue, r.Unit)
+		return r == m.rows[0] || !m.repeatsTime(r) && (!record.IsMemory(r.Unit) || !alike)
 	})
 }
 

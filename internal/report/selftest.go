@@ -30,10 +30,11 @@ func (d *document) describeSelftest() {
 		}
 	}
 	if reaches != nil {
-		bluntest := slices.MaxFunc(reaches, func(a, b *compare.Row) int { return cmp.Compare(a.Detectable, b.Detectable) })
-		sharp := filter(reaches, func(r *compare.Row) bool { return r.Detectable <= r.Threshold })
-		d.find("%d of %d benchmarks can show a change in time as small as the threshold.", len(sharp), len(tested))
-		if len(sharp) < len(reaches) {
+		// Sampling stops at sameness, so only an unclear row shows the limit of the machine.
+		blunt := filter(reaches, func(r *compare.Row) bool { return r.Verdict == compare.Unclear })
+		d.find("%d of %d benchmarks were shown to be the same in time, to within the threshold.", len(reaches)-len(blunt), len(tested))
+		if blunt != nil {
+			bluntest := slices.MaxFunc(blunt, func(a, b *compare.Row) int { return cmp.Compare(a.Detectable, b.Detectable) })
 			d.find("The noisiest is %s, which can show %s or more.", literal(d.names.of(bluntest.Package, bluntest.Benchmark)), reach(bluntest))
 		}
 	}

@@ -48,7 +48,7 @@ func (s *Session) Bisect(ctx context.Context, base, head string) error {
 	if err := b.compareEnds(ctx); err != nil || b.whole == nil {
 		return err
 	}
-	b.good, b.bad = r.base, r.head
+	b.good, b.bad, b.only = r.base, r.head, b.group
 	defer func() {
 		b.good.close()
 		b.bad.close()

@@ -37,7 +37,10 @@ func (s *Session) explain(ctx context.Context, jobs []*measure.Job) error {
 		return nil
 	}
 	defer func(start time.Time) { s.Run.Spend("profile", time.Since(start)) }(time.Now())
-	subjects := s.subjects(jobs)
+	subjects, passedOver := s.subjects(jobs)
+	if passedOver > 0 {
+		s.Run.Notice("the %d largest of %d changed benchmarks were profiled; name others with -profile", mostChanged, mostChanged+passedOver)
+	}
 	for i, subject := range subjects {
 		s.Progress.Show(progress.Step{Phase: "profiling", Done: i, Total: len(subjects), What: subject.job.Group.Name})
 		err := s.explainOne(ctx, subject)
@@ -57,7 +60,7 @@ func (s *Session) explain(ctx context.Context, jobs []*measure.Job) error {
 
 // subjects picks what -profile asks for; or else what changed; or in a ranking,
 // the widest spread of each top-level benchmark.
-func (s *Session) subjects(jobs []*measure.Job) []subject {
+func (s *Session) subjects(jobs []*measure.Job) (_ []subject, passedOver int) {
 	ranking := s.Run.Kind == record.Ranking
 	var asked, others []subject
 	for _, job := range jobs {
@@ -85,10 +88,9 @@ func (s *Session) subjects(jobs []*measure.Job) []subject {
 			return seen[key] || len(seen) >= mostTelling
 		})
 	} else if len(others) > mostChanged {
-		s.Run.Notice("the %d largest of %d changed benchmarks were profiled; name others with -profile", mostChanged, len(others))
-		others = others[:mostChanged]
+		others, passedOver = others[:mostChanged], len(others)-mostChanged
 	}
-	return append(asked, others...)
+	return append(asked, others...), passedOver
 }
 
 func interestOf(r *compare.Row, ranking bool) float64 {
@@ -105,24 +107,37 @@ func interestOf(r *compare.Row, ranking bool) float64 {
 	return size
 }
 
-func (s *Session) explainOne(ctx context.Context, sub subject) error {
-	g := sub.job.Group
-	// A small change needs more samples to stand out of a profile's noise.
+// cpuTime is how long a side's CPU profile is. A small change needs more samples to stand out of its noise.
+func (sub subject) cpuTime(kind record.Kind) time.Duration {
 	const shortest, longest, scale = 0.5, 3.0, 0.03
 	seconds := shortest
 	for _, r := range sub.table.Rows {
-		if r.Unit == record.Time && r.Verdict.Changed() && r.Interval != nil && s.Run.Kind != record.Ranking {
+		if r.Unit == record.Time && r.Verdict.Changed() && r.Interval != nil && kind != record.Ranking {
 			seconds = min(max(seconds, scale/math.Pow(math.Log(r.Ratio), 2)), longest)
 		}
 	}
-	cpuTime := time.Duration(seconds * float64(time.Second))
+	return time.Duration(seconds * float64(time.Second))
+}
+
+// timeToExplain is about how long explain would take now, with a little for a change that is still to show.
+func (s *Session) timeToExplain(jobs []*measure.Job) time.Duration {
+	need := time.Second
+	subjects, _ := s.subjects(jobs)
+	for _, sub := range subjects {
+		need += time.Duration(len(sub.job.Sides)) * sub.cpuTime(s.Run.Kind) * 3 / 2
+	}
+	return need
+}
+
+func (s *Session) explainOne(ctx context.Context, sub subject) error {
+	g := sub.job.Group
+	captures, err := s.engine.Profile(ctx, sub.job, s.ProfileKinds, sub.cpuTime(s.Run.Kind))
+	if err != nil {
+		return err
+	}
 	var sides []hotspot.Side
-	for _, side := range sub.job.Sides {
-		captures, err := s.engine.Profile(ctx, sub.job, side, s.ProfileKinds, cpuTime, s.runner.Scratch())
-		if err != nil {
-			return err
-		}
-		h := hotspot.Side{Entry: side.Entry, Captures: captures, Root: side.Root, Touched: s.touched[side.Entry.Side]}
+	for i, side := range sub.job.Sides {
+		h := hotspot.Side{Entry: side.Entry, Captures: captures[i], Root: side.Root, Touched: s.touched[side.Entry.Side]}
 		for _, r := range sub.table.Rows {
 			nanos := r.BaseValue
 			if r.Entry == side.Entry {

@@ -18,7 +18,8 @@ const mostPointRounds = 28
 // then halves the widest gap, so that whenever it ends its points are evenly spread.
 // If the run folder holds an earlier history, that is extended.
 func (s *Session) History(ctx context.Context, base, head string) error {
-	s.ProfileKinds = nil
+	// A benchmark that is the same at both ends may still have moved between them.
+	s.ProfileKinds, s.planner.ListAll = nil, true
 	r, err := s.openRange(ctx, base, head)
 	if err != nil {
 		return err
@@ -100,7 +101,7 @@ func (r *commitRange) addPoints(ctx context.Context, place int, groups []*record
 	}
 	var jobs []*measure.Job
 	for _, g := range groups {
-		entry, job := r.enter(g, at, at.jobs[keyOf(g)])
+		entry, job := r.enter(g, at, r.planned(at, g))
 		job.Open = func() []compare.Question { return r.blurred(g, entry) }
 		jobs = append(jobs, job)
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/measure"
 	"github.com/benchrun/benchrun/internal/plan"
 	"github.com/benchrun/benchrun/internal/record"
@@ -25,6 +24,8 @@ type commitRange struct {
 	// lent is set if the ends needed one side's benchmark on the other. Head
 	// then joins every plan, so that old commits can borrow its version too.
 	lent bool
+	// only, if set, is the one benchmark that matters at other commits.
+	only *record.Group
 }
 
 // stop is a commit that is checked out and planned against base.
@@ -34,6 +35,8 @@ type stop struct {
 	code   *plan.Code
 	broken string
 	jobs   map[benchmarkKey]*measure.Job
+	// idle has the packages that run the same code on the same files as base.
+	idle map[string]bool
 	// planner owns the checkout and the binaries. It is nil for the ends, which the session owns.
 	planner *plan.Planner
 }
@@ -137,7 +140,7 @@ func (r *commitRange) visit(ctx context.Context, place int) (*stop, error) {
 		// What the ends said of new dependencies need not be said again for every commit.
 		notices := len(r.Run.Notices)
 		at.jobs, err = r.pair(ctx, at.planner, r.base, at)
-		r.Run.Notices = r.Run.Notices[:notices]
+		r.Run.Notices, at.idle = r.Run.Notices[:notices], idlePackages(at.jobs)
 	}
 	if err != nil {
 		at.close()
@@ -147,98 +150,34 @@ func (r *commitRange) visit(ctx context.Context, place int) (*stop, error) {
 	return at, nil
 }
 
+func idlePackages(jobs map[benchmarkKey]*measure.Job) map[string]bool {
+	idle := map[string]bool{}
+	for key, job := range jobs {
+		soFar, seen := idle[key.pkg]
+		idle[key.pkg] = (soFar || !seen) && job.Group.Scope == record.Unaffected
+	}
+	return idle
+}
+
+// planned returns a commit's job for a benchmark, or nil if it has none.
+// An idle package is not built, so it does not name its sub-benchmarks.
+func (r *commitRange) planned(at *stop, g *record.Group) *measure.Job {
+	job, atEnds := at.jobs[keyOf(g)], r.head.jobs[keyOf(g)]
+	if job == nil && at.idle[g.Package] && atEnds != nil && atEnds.Group.Entries[0].State == "" {
+		return &measure.Job{Group: &record.Group{Scope: record.Unaffected, Entries: []*record.Entry{{}}}}
+	}
+	return job
+}
+
 // pair plans two commits. In each job, from's entry is the first and to's the last.
 func (r *commitRange) pair(ctx context.Context, planner *plan.Planner, from, to *stop) (map[benchmarkKey]*measure.Job, error) {
 	heads := []*plan.Code{to.code}
 	if r.lent && to != r.head {
 		heads = []*plan.Code{r.head.code, to.code}
 	}
+	planner.Only = r.only
 	jobs, err := planner.Comparison(ctx, from.code, heads...)
 	return byKey(jobs), err
-}
-
-// describe puts a commit among the run's revisions, in order.
-func (r *commitRange) describe(at *stop) {
-	revision := revisionOf(r.label(at.place), r.commits[at.place])
-	r.Run.Revisions = slices.DeleteFunc(r.Run.Revisions, func(old record.Revision) bool { return old.Side == revision.Side })
-	if at.code != nil {
-		r.addRevision(revision, at.code)
-	} else {
-		r.Run.Revisions = append(r.Run.Revisions, revision)
-	}
-	slices.SortFunc(r.Run.Revisions, func(a, b record.Revision) int { return r.places[a.Side] - r.places[b.Side] })
-}
-
-// addGroup gives the run a group for a benchmark, with one commit as its baseline.
-func (r *commitRange) addGroup(like *record.Group, baseline int) *record.Group {
-	g := &record.Group{
-		ID: len(r.Run.Groups) + 1, Package: like.Package, Name: like.Name, Procs: like.Procs,
-		Entries: []*record.Entry{{Side: r.label(baseline)}},
-	}
-	r.Run.Groups = append(r.Run.Groups, g)
-	return g
-}
-
-// find returns where a commit's entry is in g, or where it belongs.
-func (r *commitRange) find(g *record.Group, place int) (int, bool) {
-	return slices.BinarySearchFunc(g.Entries, place, func(e *record.Entry, place int) int { return r.places[e.Side] - place })
-}
-
-// enter gives g an entry for a commit. It returns the job that measures it, which
-// has no sides if the entry's state says all that there is to say.
-func (r *commitRange) enter(g *record.Group, at *stop, planned *measure.Job) (*record.Entry, *measure.Job) {
-	i, found := r.find(g, at.place)
-	if !found {
-		g.Entries = slices.Insert(g.Entries, i, &record.Entry{Side: r.label(at.place)})
-	}
-	entry, job := g.Entries[i], &measure.Job{Group: g}
-	if at.code == nil {
-		entry.State, entry.Output = record.Failed, at.broken
-	} else if entry.State, entry.Output = stateOf(planned); entry.State == "" && g.Entries[0].State == "" {
-		base, head := *planned.Sides[0], *planned.Sides[len(planned.Sides)-1]
-		base.Entry, head.Entry = g.Entries[0], entry
-		job.Sides = []*measure.Side{&base, &head}
-		for _, note := range planned.Group.Notes {
-			g.Note(note)
-		}
-	}
-	return entry, job
-}
-
-// stateOf says why a planned pair is not to be measured. A group's scope speaks
-// for all its entries, so in a range it becomes the state of one.
-func stateOf(planned *measure.Job) (record.State, string) {
-	if planned == nil {
-		return record.Absent, ""
-	}
-	g := planned.Group
-	base, head := g.Entries[0], g.Entries[len(g.Entries)-1]
-	switch {
-	case head.State != "":
-		return head.State, head.Output
-	case base.State != "":
-		return record.Skipped, whyNot(g, base)
-	case g.Scope == record.Incomparable:
-		return record.Skipped, "the benchmark itself was edited, and no one version runs on both " + base.Side + " and " + head.Side
-	case g.Scope != "":
-		return record.Unchanged, ""
-	}
-	return "", ""
-}
-
-// judge judges one entry against its group's baseline, at a cost that does not grow with the other entries.
-func (r *commitRange) judge(g *record.Group, e *record.Entry) *compare.Table {
-	pair := *g
-	pair.Entries = []*record.Entry{g.Entries[0], e}
-	return compare.JudgeGroup(r.Run, &pair)
-}
-
-// ask is the question that gets a row more samples, unless it has had most.
-func ask(t *compare.Table, row *compare.Row, most int) []compare.Question {
-	if row.Samples >= most {
-		return nil
-	}
-	return []compare.Question{{Base: t.Group.Entries[0], Head: row.Entry, Unit: row.Unit, Method: row.Method, Rounds: row.Samples}}
 }
 
 // hasTime reports whether the budget leaves more than need for sampling.

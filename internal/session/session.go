@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/benchrun/benchrun/internal/hotspot"
@@ -57,7 +58,7 @@ type Session struct {
 	touched map[string]func(file string, first, last int) bool
 }
 
-var errBudget = errors.New("the budget ended while building and discovering, before anything was measured; raise -budget or name fewer packages")
+var errBudget = errors.New("the budget ended while building and discovering, before anything was measured; raise -budget or name fewer packages, or just repeat it, since what was built is kept")
 
 // Do starts run, lets work fill it, and finishes its folder. Once there is a
 // folder, an error or an interruption becomes part of the run, so that the
@@ -115,10 +116,15 @@ func (s *Session) open() (err error) {
 		return err
 	}
 	s.runner.Skip, s.Plan.Build.Cache = s.Skip, s.cache
-	s.planner = s.newPlanner()
 	if s.Measure.TurnsReason == "" && !testbin.CanShare() {
 		s.Measure.TurnsReason = "a shared core needs Linux"
 	}
+	s.Plan.OneAtATime = s.Measure.TurnsReason != ""
+	// Shards must all list the same benchmarks, and a range finds them again by name.
+	if kind := s.Run.Kind; s.Budget > 0 && s.Shard == nil && kind != record.Bisect && kind != record.History {
+		s.Plan.Deadline = s.started.Add(s.Budget)
+	}
+	s.planner = s.newPlanner()
 	s.engine = &measure.Engine{Options: s.Measure, Bench: s.runner, Scratch: s.runner.Scratch(), Hottest: hotspot.Hottest, Now: time.Now, Progress: func(at measure.Status) {
 		s.Progress.Show(progress.Step{Phase: "measuring", Done: at.Done, Total: at.Total, Left: at.Left, What: at.Benchmark})
 	}}
@@ -170,17 +176,19 @@ func (s *Session) complete(ctx context.Context, jobs []*measure.Job) error {
 	if err := s.measure(ctx, jobs); err != nil {
 		return err
 	}
+	if open := slices.DeleteFunc(slices.Clone(jobs), func(job *measure.Job) bool { return len(job.Sides) == 0 || job.Finished }); len(open) > 0 {
+		s.Run.Notice("the budget ended while %d of %d benchmarks still wanted samples; raise -budget, or narrow -bench", len(open), len(jobs))
+	}
 	return s.explain(ctx, jobs)
 }
 
 // measure samples the jobs, leaving part of any budget for profiles and reports.
 func (s *Session) measure(ctx context.Context, jobs []*measure.Job) error {
 	if s.Budget > 0 {
-		share := 0.97
+		s.engine.Deadline = s.started.Add(s.Budget * 97 / 100)
 		if len(s.ProfileKinds) > 0 {
-			share = 0.85
+			s.engine.MostReserved, s.engine.Reserve = s.Budget*12/100, func() time.Duration { return s.timeToExplain(jobs) }
 		}
-		s.engine.Deadline = s.started.Add(time.Duration(share * float64(s.Budget)))
 	}
 	s.engine.Folder = s.Folder
 	return s.engine.Measure(ctx, jobs)

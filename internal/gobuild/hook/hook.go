@@ -126,7 +126,9 @@ type Config struct {
 	OpNanos float64
 	// Serve, if set, is the N to run Target with. The process then waits for
 	// the next Config on standard input, ended by a zero byte.
-	Serve   int
+	Serve int
+	// Among, if set, is the N to run Target with, in a process that runs its other benchmarks once.
+	Among   int
 	Profile string
 }
 
@@ -134,6 +136,6 @@ type Config struct {
 func (c Config) String() string {
 	return strings.Join([]string{
 		c.Token, string(c.Mode), c.Target,
-		fmt.Sprint(c.Twin, c.Call, c.Edge, c.Core, c.Prefault, c.OpNanos, c.Serve), c.Profile,
+		fmt.Sprint(c.Twin, c.Call, c.Edge, c.Core, c.Prefault, c.OpNanos, c.Serve, c.Among), c.Profile,
 	}, "\n")
 }

@@ -1,9 +1,11 @@
 package testbin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -22,6 +24,17 @@ type Leaf struct {
 	Files *Files
 	// SharedSetup is the time that its process spent outside any leaf.
 	SharedSetup time.Duration
+	// Selection is the flags that it was found with.
+	Selection []string
+}
+
+// ErrCutShort is wrapped by the Failure, with no State, of the benchmark in
+// which a discovery ran out of time. What follows that one is not known.
+var ErrCutShort = errors.New("discovery was cut short")
+
+// CutShort reports whether discovery ended at this leaf for want of time.
+func (l *Leaf) CutShort() bool {
+	return l != nil && l.Failure != nil && errors.Is(l.Failure, ErrCutShort)
 }
 
 // mostCrashes is how many crashing leaves discovery steps over in one top-level benchmark.
@@ -29,8 +42,9 @@ const mostCrashes = 20
 
 // Discover finds the leaves of the top-level benchmark top that pattern selects.
 // They exist only while their parent runs, so it runs each once. spec gives the
-// binary, Procs and Timeout.
-func (r *Runner) Discover(ctx context.Context, spec Spec, top string, pattern Pattern) ([]*Leaf, error) {
+// binary, Procs and Timeout. A limit above 0 bounds the whole of it.
+func (r *Runner) Discover(ctx context.Context, spec Spec, top string, pattern Pattern, limit time.Duration) ([]*Leaf, error) {
+	end := time.Now().Add(cmp.Or(limit, math.MaxInt64))
 	spec.N, spec.Hook = 1, hook.Config{Mode: hook.Discover}
 	files := &Files{Paths: map[string]bool{}}
 	var leaves []*Leaf
@@ -48,12 +62,16 @@ func (r *Runner) Discover(ctx context.Context, spec Spec, top string, pattern Pa
 		if err != nil {
 			return nil, err
 		}
+		timer := time.AfterFunc(time.Until(end), p.kill)
 		<-p.done
+		cut := !timer.Stop() && p.exit != nil
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
 		found, crash := p.leaves(top)
-		if p.out.hooked == nil && p.exit != nil && strings.Contains(p.out.tail.String(), "panic: ") {
+		if cut {
+			found, crash = cutAt(cmp.Or(crash, top), found), ""
+		} else if p.out.hooked == nil && p.exit != nil && strings.Contains(p.out.tail.String(), "panic: ") {
 			found, crash = r.findPanic(ctx, spec, found, crash)
 		}
 		if p.exit == nil && len(p.out.calls()) == 0 && skip == nil {
@@ -67,16 +85,18 @@ func (r *Runner) Discover(ctx context.Context, spec Spec, top string, pattern Pa
 		}
 		for _, l := range found {
 			if !seen[l.Benchmark] {
-				seen[l.Benchmark], l.Files, l.SharedSetup = true, files, setup
+				seen[l.Benchmark], l.Files, l.SharedSetup, l.Selection = true, files, setup, selection
 				leaves = append(leaves, l)
 			}
 		}
 		p.out.files.inspect(p.started, p.tempDir)
+		r.betterLock.Lock()
 		maps.Copy(r.Better, p.out.better)
+		r.betterLock.Unlock()
 		for path, opened := range p.out.files.Paths {
 			files.add(path, opened)
 		}
-		files.Unknown = files.Unknown || p.out.files.Unknown || p.out.hooked == nil
+		files.Unknown = files.Unknown || p.out.files.Unknown || p.out.hooked == nil || cut
 		files.Written = max(files.Written, p.out.files.Written)
 		if crash == "" || crash == top || slices.Contains(skip, exactly(crash)) {
 			break
@@ -85,6 +105,12 @@ func (r *Runner) Discover(ctx context.Context, spec Spec, top string, pattern Pa
 	}
 	markShadowed(leaves)
 	return leaves, nil
+}
+
+// cutAt puts the mark of a cut in place of the failure that killing the process made.
+func cutAt(name string, found []*Leaf) []*Leaf {
+	found = slices.DeleteFunc(found, func(l *Leaf) bool { return l.Name == name })
+	return append(found, &Leaf{Benchmark: Benchmark{Name: name}, Failure: &Failure{Exit: ErrCutShort}})
 }
 
 // leaves returns what a discovery process found, and the benchmark in which it died, if it did.

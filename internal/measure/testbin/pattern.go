@@ -65,10 +65,13 @@ func exactly(name string) string {
 	return "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
 }
 
-func (b Benchmark) selection() []string {
-	flags := []string{"-test.bench=" + exactly(b.Name)}
-	if b.Shadowed {
-		flags = append(flags, "-test.skip="+exactly(b.Name)+"/.*")
+func (s Spec) selection() []string {
+	if s.Among != nil {
+		return s.Among
+	}
+	flags := []string{"-test.bench=" + exactly(s.Name)}
+	if s.Shadowed {
+		flags = append(flags, "-test.skip="+exactly(s.Name)+"/.*")
 	}
 	return flags
 }

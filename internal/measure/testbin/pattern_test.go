@@ -75,9 +75,9 @@ func TestASelectionRunsOneLeaf(t *testing.T) {
 	markShadowed(leaves)
 	for _, l := range leaves {
 		// A leaf whose name is the front of the wanted one runs too, and reports nothing.
-		got := slices.DeleteFunc(selectedBy(t, l.selection()...), func(name string) bool { return strings.HasPrefix(l.Name, name+"/") })
+		got := slices.DeleteFunc(selectedBy(t, (Spec{Benchmark: l.Benchmark}).selection()...), func(name string) bool { return strings.HasPrefix(l.Name, name+"/") })
 		if !slices.Equal(got, []string{l.Name}) {
-			t.Errorf("%q runs %q", l.selection(), got)
+			t.Errorf("%q runs %q", (Spec{Benchmark: l.Benchmark}).selection(), got)
 		}
 	}
 }

@@ -46,7 +46,7 @@ func (r *Runner) start(ctx context.Context, spec Spec, selection []string) (*pro
 	}
 	procs := strconv.Itoa(spec.Procs)
 	n := spec.N
-	if spec.serves() {
+	if spec.serves() || spec.Among != nil {
 		n = 1
 	}
 	args := slices.Concat(spec.Exec, []string{
@@ -106,6 +106,8 @@ func (p *process) config() hook.Config {
 	config.Token, config.Target, config.Twin = p.token, p.spec.Name, p.spec.Twin
 	if p.spec.serves() {
 		config.Serve = p.spec.N
+	} else if p.spec.Among != nil {
+		config.Among = p.spec.N
 	}
 	return config
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -44,6 +45,8 @@ type Spec struct {
 	Timeout time.Duration
 	// Lane, if set, keeps the process for the lane's next leaf.
 	Lane Lane
+	// Among, if set, is a Leaf's Selection, whose other benchmarks then run once too. It needs the hook.
+	Among []string
 }
 
 // Result is the measured call of a benchmark function.
@@ -94,7 +97,7 @@ func (f *Failure) Unwrap() error { return f.Exit }
 
 func (f *Failure) Error() string { return "benchmark " + string(f.State) + ": " + f.Output }
 
-// Runner starts benchmark processes. Run and RunShared are safe for concurrent use.
+// Runner starts benchmark processes. Discover, Run and RunShared are safe for concurrent use.
 type Runner struct {
 	// Flags are given to every process.
 	Flags []string
@@ -103,6 +106,7 @@ type Runner struct {
 	// Better collects the directions that discovered benchmarks gave their units.
 	Better map[string]record.Direction
 
+	betterLock  sync.Mutex
 	scratch     string
 	scratchLock *flock.Flock
 	processes   atomic.Int64

@@ -1,0 +1,37 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/benchrun/benchrun/internal/measure"
+)
+
+// Selftest plans every benchmark against itself. The two codes must be the same source.
+func (p *Planner) Selftest(ctx context.Context, base, head *Code) ([]*measure.Job, error) {
+	all, err := p.discoverAll(ctx, base)
+	if err != nil {
+		return nil, err
+	}
+	var twins []*unit
+	for _, f := range all {
+		twins = append(twins, head.byKey[f.unit.key])
+	}
+	if err := p.build(ctx, slices.Compact(slices.Clone(twins))...); err != nil {
+		return nil, err
+	}
+	var jobs []*measure.Job
+	for i, f := range all {
+		job := p.newJob(f.unit.ImportPath, nameOf(f.leaf.Benchmark), f.procs)
+		if f.leaf.Failure == nil {
+			if !twins[i].builds() {
+				return nil, fmt.Errorf("%s was edited during the run; try again", f.unit.ImportPath)
+			}
+			addSide(job, base.Label, f.unit, f.leaf)
+		}
+		addSide(job, head.Label, twins[i], f.leaf)
+		jobs = append(jobs, job)
+	}
+	return p.finish(ctx, jobs, base)
+}
