@@ -1,10 +1,7 @@
 package gobuild
 
 import (
-	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -78,23 +75,4 @@ func splitQuoted(line string) ([]string, error) {
 		words[i] = w[1 : len(w)-1]
 	}
 	return words, nil
-}
-
-// readOverlay returns the replacements in the user's own -overlay file.
-func readOverlay(path, dir string) (map[string]string, error) {
-	if path == "" {
-		return nil, nil
-	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
-	}
-	var overlay struct{ Replace map[string]string }
-	data, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(data, &overlay)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("-overlay: %w", err)
-	}
-	return overlay.Replace, nil
 }

@@ -23,7 +23,7 @@ type Package struct {
 	TestEmbeds []string
 	// Godebug is the default GODEBUG, which follows the main module's go line.
 	Godebug string
-	// Inputs are the package itself and all that its test binary links, but the standard library.
+	// Inputs are the package itself and all that its test binary links, but a standard library that cannot differ.
 	Inputs    map[string]*Input
 	Toolchain *Toolchain
 }
@@ -88,7 +88,7 @@ func (t *Toolchain) List(ctx context.Context, patterns []string) (*Listing, erro
 		case p.ForTest == "" && !p.DepOnly && p.Error != nil:
 			listing.Unmatched = append(listing.Unmatched, p.Error.Err)
 		}
-		if _, seen := inputs[path]; !seen && (!p.Standard || !p.DepOnly) && path != p.ForTest+"_test" {
+		if _, seen := inputs[path]; !seen && (!p.Standard || !p.DepOnly || t.ownGoroot) && path != p.ForTest+"_test" {
 			inputs[path] = t.inputOf(p)
 		}
 	}

@@ -5,7 +5,6 @@ package gobuild
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,7 +16,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/benchrun/benchrun/internal/gobuild/hook"
 	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/system/cache"
 	"github.com/benchrun/benchrun/internal/system/proc"
@@ -46,6 +44,8 @@ type Toolchain struct {
 	Settings map[string]string
 
 	goCommand string
+	// ownGoroot is set when the standard library is part of the code under test.
+	ownGoroot bool
 	env       []string
 	flags     flagSet
 	modCache  string
@@ -60,9 +60,15 @@ type Toolchain struct {
 
 var settingNames = []string{"GOOS", "GOARCH", "GOAMD64", "GOARM64", "GOEXPERIMENT", "CGO_ENABLED"}
 
-// Open asks the go command in dir about itself. env is added to its environment.
+// Open asks the go command in dir about itself. env is added to its environment,
+// and a GOROOT there picks the command.
 func Open(ctx context.Context, dir string, env []string, opt Options) (*Toolchain, error) {
 	t := &Toolchain{Dir: dir, goCommand: "go", env: slices.Concat(os.Environ(), env), Settings: map[string]string{}}
+	for _, setting := range env {
+		if goroot, ok := strings.CutPrefix(setting, "GOROOT="); ok {
+			t.goCommand, t.ownGoroot = filepath.Join(goroot, "bin", "go"), true
+		}
+	}
 	out, err := t.run(ctx, append([]string{"env", "-json", "GOROOT", "GOVERSION", "GOFLAGS", "GOMODCACHE", "GOMOD"}, settingNames...)...)
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, errors.New("the go command is not on PATH; install Go from https://go.dev/dl")
@@ -106,48 +112,6 @@ func (t *Toolchain) Close() {
 func (t *Toolchain) makeWorkDir() error {
 	t.workDir = filepath.Join(t.slot.Dir, "work")
 	return errors.Join(os.RemoveAll(t.workDir), os.Mkdir(t.workDir, 0o700))
-}
-
-func (t *Toolchain) installHook(c *cache.Cache) error {
-	if os.Getenv(noHookEnv) != "" {
-		return nil
-	}
-	if within(t.modCache, t.GOROOT) {
-		// The go command refuses overlays on a downloaded toolchain, but not on a link to one.
-		link := filepath.Join(c.Dir, fmt.Sprintf("goroot-%.6x", sha256.Sum256([]byte(t.GOROOT))))
-		if err := os.Symlink(t.GOROOT, link); err == nil || errors.Is(err, os.ErrExist) {
-			t.GOROOT, t.goCommand = link, filepath.Join(link, "bin", "go")
-			t.env = append(t.env, "GOROOT="+link, "GOTOOLCHAIN=local")
-		}
-	}
-	user, err := readOverlay(t.flags.overlay, t.Dir)
-	if err != nil {
-		return err
-	}
-	// Without the hook benchrun takes turns, and each row says so.
-	t.overlay, _ = hook.Write(t.slot.Dir, t.GOROOT, user)
-	return nil
-}
-
-// dropBrokenHook reports whether a build with overlay failed because of the
-// overlay, and if so stops using it.
-func (t *Toolchain) dropBrokenHook(ctx context.Context, overlay string) bool {
-	if overlay == "" {
-		return false
-	}
-	if _, err := t.run(ctx, "build", "-overlay="+overlay, hook.Probe); err == nil || ctx.Err() != nil || errors.Is(err, ErrResources) {
-		return false
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.overlay = ""
-	return true
-}
-
-func (t *Toolchain) currentOverlay() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.overlay
 }
 
 // linker is what the toolchain's linker can do.

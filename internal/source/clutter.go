@@ -21,6 +21,11 @@ func (r *Repo) newClutter() *clutter {
 	for _, dir := range filepath.SplitList(os.Getenv("GOPATH")) {
 		caches = append(caches, filepath.Join(dir, "pkg"), filepath.Join(dir, "bin"))
 	}
+	if isGoroot(r.Root) {
+		for _, name := range builtTools {
+			c.folders[name] = true
+		}
+	}
 	for _, dir := range caches {
 		if name, inside := relativeTo(r.Root, resolved(dir)); inside {
 			c.folders[name] = true

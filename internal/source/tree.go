@@ -90,6 +90,11 @@ func (t *Tree) fill(ctx context.Context, l *listing, patch string) error {
 	if err := t.relocate(); err != nil {
 		return err
 	}
+	if isGoroot(t.Root) {
+		if err := t.becomeGoroot(); err != nil {
+			return err
+		}
+	}
 	// An old commit may lack the folder. It then has no packages there.
 	if err := os.MkdirAll(t.Dir, 0o755); err != nil {
 		return err
