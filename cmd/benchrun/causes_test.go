@@ -159,3 +159,39 @@ func innocent() {
 		t.Errorf("equal code has causes: %+v", causes)
 	}
 }
+
+func TestWhatIsAllocatedWithTheTimerStoppedIsNoCause(t *testing.T) {
+	t.Parallel()
+	p := newRepo(t, `
+-- m.go --
+package m
+
+const Size = 64
+
+var Kept []byte
+
+//go:noinline
+func prepare() { Kept = make([]byte, 100*Size) }
+
+//go:noinline
+func work() { Kept = make([]byte, Size) }
+-- m_test.go --
+package m
+
+import "testing"
+
+func BenchmarkWork(b *testing.B) {
+	for range b.N {
+		b.StopTimer()
+		prepare()
+		b.StartTimer()
+		work()
+	}
+}
+`)
+	p.replace("m.go", "Size = 64", "Size = 256")
+	causes := p.quick("compare", onTheClock, "-no-profile=false").wantExit(0).row("Work", record.Bytes).Causes
+	if len(causes) != 1 || causes[0].Function != "example.com/m.work" {
+		t.Errorf("the causes are %+v", causes)
+	}
+}

@@ -82,3 +82,9 @@ func (r *Row) coverTurns(base, head *record.Entry) {
 		*r.Low, *r.High = min(*r.Low, math.Exp(alone)), max(*r.High, math.Exp(alone))
 	}
 }
+
+// Within reports whether two sides' times, if they have been paired, lie within a factor of each other.
+func Within(base, head *record.Entry, m record.Method, factor float64) bool {
+	ratios := column(pairsOf(base, head, m, record.Time), logRatio)
+	return len(ratios) > 0 && math.Abs(median(ratios)) < math.Log(factor)
+}

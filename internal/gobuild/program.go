@@ -66,7 +66,8 @@ func (p *Program) goLink(ctx context.Context, layout int, flags ...string) (stri
 	t := p.Toolchain
 	// As under go test, there is no debug data; profiles carry their own symbols.
 	ldflags := "-s -w"
-	if p.Shuffles() {
+	// The first layout is go test's own, so that a benchmark fails there only if it would under go test.
+	if p.Shuffles() && p.Salt+layout > 1 {
 		ldflags += fmt.Sprintf(" -randlayout=%d", p.Salt+layout)
 	}
 	args := slices.Concat([]string{"test", "-c", "-vet=off", "-o", p.path(layout)}, t.flags.plain, t.flags.linkFlags(ldflags), flags)

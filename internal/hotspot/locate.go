@@ -65,6 +65,9 @@ func (a *account) dearestLast() []*frame {
 }
 
 func (t *tree) cause(d declaration, f *frame, line int) record.Cause {
+	if line < d.first || line > d.last {
+		line = d.first
+	}
 	text := t.source(d.file).text(line)
 	if len(text) > longestSource {
 		text = strings.ToValidUTF8(text[:longestSource], "") + "…"

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -50,20 +51,33 @@ func (t *tree) source(file string) *sourceFile {
 	positions := token.NewFileSet()
 	// Assembly and templates do not parse, and still have their lines.
 	syntax, _ := parser.ParseFile(positions, file, data, parser.SkipObjectResolution)
-	for _, decl := range syntax.Decls {
-		if fn, ok := decl.(*ast.FuncDecl); ok {
-			name := fn.Name.Name
-			if fn.Recv.NumFields() > 0 {
-				receiver, _, _ := strings.Cut(types.ExprString(fn.Recv.List[0].Type), "[")
-				if strings.HasPrefix(receiver, "*") {
-					receiver = "(" + receiver + ")"
-				}
-				name = receiver + "." + name
-			}
-			f.functions = append(f.functions, declaration{name, file, positions.Position(fn.Pos()).Line, positions.Position(fn.End()).Line})
-		}
+	declare := func(name string, node ast.Node) {
+		f.functions = append(f.functions, declaration{name, file, positions.Position(node.Pos()).Line, positions.Position(node.End()).Line})
 	}
+	ast.Inspect(syntax, func(node ast.Node) bool {
+		switch n := node.(type) {
+		case *ast.FuncDecl:
+			declare(runtimeName(n), n)
+		case *ast.ValueSpec:
+			// The runtime knows a function that a variable holds only as init.func1.
+			declare(n.Names[0].Name, n)
+		default:
+			return true
+		}
+		return false
+	})
 	return f
+}
+
+func runtimeName(fn *ast.FuncDecl) string {
+	if fn.Recv.NumFields() == 0 {
+		return fn.Name.Name
+	}
+	receiver, _, _ := strings.Cut(types.ExprString(fn.Recv.List[0].Type), "[")
+	if strings.HasPrefix(receiver, "*") {
+		receiver = "(" + receiver + ")"
+	}
+	return receiver + "." + fn.Name.Name
 }
 
 // text returns a line without its indentation, or "".
@@ -81,8 +95,15 @@ func (t *tree) declarationOf(f *frame) declaration {
 	if i < len(functions) && functions[i].first <= f.line {
 		return functions[i]
 	}
+	// A generic function's frame may carry the line of another file's function that was inlined into it.
+	function := typeArguments.ReplaceAllString(f.function, "")
+	if i := slices.IndexFunc(functions, func(d declaration) bool { return function == packageOf(f.function)+"."+d.name }); i >= 0 {
+		return functions[i]
+	}
 	return declaration{f.function, f.file, f.line, f.line}
 }
+
+var typeArguments = regexp.MustCompile(`\[.*\]`)
 
 // fullName is d's name with its import path. f is a frame in d.
 func (t *tree) fullName(d declaration, f *frame) string {

@@ -43,15 +43,15 @@ func (e *Engine) followAlignment(ctx context.Context, job *Job) error {
 				s.hottest = new(e.findHottest(ctx, job, s))
 			}
 			known, used := s.Entry.Alignment, len(job.layouts[record.Shared])
-			e.unlocked(func() {
-				for *s.hottest != "" && len(known) < used {
-					address, err := s.Layouts.Address(len(known)+1, *s.hottest)
-					if err != nil {
-						break // the plain estimate is only slower
-					}
-					known += strconv.FormatUint(address/halfCacheLine%2, 10)
+			for *s.hottest != "" && len(known) < used {
+				var address uint64
+				var err error
+				layout := s.Layouts.fit(len(known) + 1)
+				if e.unlocked(func() { address, err = s.Layouts.Address(layout, *s.hottest) }); err != nil {
+					break // the plain estimate is only slower
 				}
-			})
+				known += strconv.FormatUint(address/halfCacheLine%2, 10)
+			}
 			s.Entry.Alignment = known
 			return context.Cause(ctx)
 		})

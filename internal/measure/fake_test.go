@@ -30,6 +30,12 @@ type script struct {
 	// stall is time on the CPU that only every stallEvery-th operation takes.
 	stall      float64
 	stallEvery int
+	// failsInLayout fails it in that layout alone.
+	failsInLayout int
+	// stalledPilot makes it seem this many times slower until it is first paired.
+	stalledPilot float64
+	// collectsAbove makes it a tenth slower at larger N.
+	collectsAbove int
 	// needsSiblings fails it unless they run too.
 	needsSiblings bool
 	// failsAbove fails the benchmark at larger N.
@@ -46,6 +52,7 @@ type rig struct {
 	random  *rand.Rand
 	scripts map[string]script
 	jobs    []*Job
+	paired  bool
 }
 
 func newRig(t *testing.T) *rig {
@@ -117,10 +124,16 @@ func (r *rig) RunShared(_ context.Context, specs []testbin.Spec) ([]testbin.Resu
 func (r *rig) result(spec testbin.Spec, together int) (testbin.Result, error) {
 	name, layout, _ := strings.Cut(spec.Path, " ")
 	s, n, shared := r.scripts[name], float64(spec.N), spec.Hook.Mode == hook.Share
-	if s.failsTogether && shared || s.needsSiblings && spec.Among == nil && spec.N > 1 || s.failsAbove > 0 && spec.N > s.failsAbove {
+	if layout == strconv.Itoa(s.failsInLayout) || s.failsTogether && shared || s.needsSiblings && spec.Among == nil && spec.N > 1 || s.failsAbove > 0 && spec.N > s.failsAbove {
 		return testbin.Result{}, &testbin.Failure{State: record.Failed, Output: "scripted"}
 	}
 	cpu := (s.once + s.perOp*n + s.stall*float64(spec.N/max(1, s.stallEvery))) * math.Exp(s.noise*r.random.NormFloat64())
+	if r.paired = r.paired || shared; !r.paired {
+		cpu *= max(1, s.stalledPilot)
+	}
+	if s.collectsAbove > 0 && spec.N > s.collectsAbove {
+		cpu *= 1.1
+	}
 	if number, _ := strconv.Atoi(layout); fakeProgram(name).half(number) == 1 {
 		cpu *= 1 + s.misaligned
 	}

@@ -62,13 +62,10 @@ func (e *Engine) shortSamplesMislead(job *Job) bool {
 	return false
 }
 
-// lengthenSamples starts the job again with long samples.
-func (e *Engine) lengthenSamples(job *Job) error {
+func (job *Job) lengthenSamples() {
 	job.Group.Note("short samples gave another ratio than long ones, so it was measured on long ones")
 	for _, s := range job.Sides {
-		s.n, s.watchful, s.crowded = s.long, s.long, 0
+		s.n, s.watchful = s.long, s.long
 	}
-	clear(job.layouts)
-	job.length, job.cap = lengthCheck{settled: true}, job.cap+job.spent
-	return e.Folder.Withdraw(job.Group, job.firstRound)
+	job.length.settled = true
 }

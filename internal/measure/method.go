@@ -7,7 +7,6 @@ import (
 
 	"github.com/montanaflynn/stats"
 
-	"github.com/benchrun/benchrun/internal/measure/testbin"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -83,26 +82,6 @@ func (job *Job) takeTurns(reason string) {
 	g.Method, g.Reason, g.CollectorShare, g.TurnUnits = record.Turns, reason, 0, nil
 	job.queue, job.length.rounds = nil, nil
 }
-
-// waits totals the time that a side's shared samples spent blocked, which the CPU clock misses.
-type waits struct {
-	blocked, cpu time.Duration
-	// samples is how many of its rounds had a wait.
-	rounds, samples int
-}
-
-func (w *waits) add(window *testbin.Window, tolerance float64) (waited bool) {
-	w.rounds++
-	w.cpu += window.CPU
-	if waited = float64(window.Blocked) > tolerance*float64(window.CPU); waited {
-		w.blocked += window.Blocked
-		w.samples++
-	}
-	return waited
-}
-
-// matter reports whether the waiting could hide a change.
-func (w *waits) matter(tolerance float64) bool { return float64(w.blocked) > tolerance*float64(w.cpu) }
 
 // wallClockUnits finds the custom metrics that read differently on a shared
 // core. A metric is sound there if it matches the turns as it is, or once

@@ -22,10 +22,24 @@ const (
 // review looks at a job's samples and queues the rounds that could still change its verdicts.
 // When none could, it checks those verdicts on longer samples.
 func (e *Engine) review(job *Job) error {
-	if e.askForMore(job); len(job.queue) > 0 || !e.shortSamplesMislead(job) {
-		return nil
+	if job.mendSizes(compare.Ranked(e.Folder.Run)) {
+		return e.startOver(job)
 	}
-	err := e.lengthenSamples(job)
+	if e.askForMore(job); len(job.queue) == 0 && e.shortSamplesMislead(job) {
+		job.lengthenSamples()
+		return e.startOver(job)
+	}
+	return nil
+}
+
+// startOver withdraws the job's samples, which were of the wrong size, and asks for a first look.
+func (e *Engine) startOver(job *Job) error {
+	for _, s := range job.Sides {
+		s.crowded = 0
+	}
+	clear(job.layouts)
+	job.length.rounds, job.cap = nil, job.cap+job.spent
+	err := e.Folder.Withdraw(job.Group, job.firstRound)
 	e.askForMore(job)
 	return err
 }

@@ -26,12 +26,7 @@ func (e *Engine) takeRound(ctx context.Context, job *Job) error {
 	} else {
 		slices.Reverse(b.order)
 	}
-	specs := e.roundSpecs(job, b, layout)
-	run := e.runInTurns
-	if b.method == record.Shared {
-		run = e.runShared
-	}
-	results, err := run(ctx, job, b, specs)
+	results, err := e.runRound(ctx, job, b, layout)
 	if b.long && errors.Is(err, errOverShare) {
 		// Its cost grows so fast with N that short samples have shown it already.
 		job.length.settled, job.queue = true, nil
@@ -53,6 +48,31 @@ func (e *Engine) takeRound(ctx context.Context, job *Job) error {
 	}
 	job.round++
 	return nil
+}
+
+// runRound returns no results if the job cannot go on as it is.
+func (e *Engine) runRound(ctx context.Context, job *Job, b *batch, layout int) ([]testbin.Result, error) {
+	run := e.runInTurns
+	if b.method == record.Shared {
+		run = e.runShared
+	}
+	specs := e.roundSpecs(job, b, layout)
+	results, err := run(ctx, b, specs)
+	_, failed := errors.AsType[*testbin.Failure](err)
+	switch {
+	case e.blameLayout(ctx, b, specs, layout, err):
+		job.Group.Note("it failed in a shuffled link layout alone, which was left out")
+		return e.runRound(ctx, job, b, layout)
+	case b.method != record.Shared && err != nil:
+		return nil, job.absorb(b.order[len(results)], err)
+	case failed || errors.Is(err, testbin.ErrNotTogether):
+		// If it fails alone too, the turns will say so.
+		job.takeTurns("its sides fail when run at the same time")
+		return nil, nil
+	case err != nil || b.method == record.Shared && e.seeWaits(job, b, results):
+		return nil, err
+	}
+	return results, nil
 }
 
 func (e *Engine) roundSpecs(job *Job, b *batch, layout int) []testbin.Spec {
@@ -98,13 +118,12 @@ func (e *Engine) patience(b *batch) time.Duration {
 	return min(e.Timeout, 3*time.Second+20*(roundCost(b.sides)+b.sides[0].Leaf.SharedSetup)+4*b.cost())
 }
 
-// runInTurns returns no results if a side fails.
-func (e *Engine) runInTurns(ctx context.Context, job *Job, b *batch, specs []testbin.Spec) ([]testbin.Result, error) {
-	var results []testbin.Result
+// runInTurns returns the results up to the side that fails.
+func (e *Engine) runInTurns(ctx context.Context, b *batch, specs []testbin.Spec) (results []testbin.Result, _ error) {
 	for i, spec := range specs {
 		result, err := e.run(ctx, spec)
 		if err != nil {
-			return nil, job.absorb(b.order[i], err)
+			return results, err
 		}
 		results = append(results, result)
 		if w := result.Window; w != nil && b.method == record.Turns && w.Span-w.CPU > w.Span/10 {
@@ -114,44 +133,15 @@ func (e *Engine) runInTurns(ctx context.Context, job *Job, b *batch, specs []tes
 	return results, nil
 }
 
-// runShared returns no results if the sides turn out to be unfit for a shared core.
-func (e *Engine) runShared(ctx context.Context, job *Job, b *batch, specs []testbin.Spec) ([]testbin.Result, error) {
+func (e *Engine) runShared(ctx context.Context, b *batch, specs []testbin.Spec) (results []testbin.Result, err error) {
 	for i := range specs {
 		// Sides that block each other must not take the whole timeout to say so.
 		// Nor may the end of a budget pass for that, and cost them their samples.
 		specs[i].Timeout = e.patience(b)
 	}
-	var results []testbin.Result
-	var err error
 	e.unlocked(func() { results, err = e.Bench.RunShared(ctx, specs) })
 	if b.long && (errors.Is(err, testbin.ErrTimeout) || errors.Is(err, testbin.ErrNotTogether)) {
 		return nil, errOverShare
-	} else if failure := (*testbin.Failure)(nil); errors.As(err, &failure) || errors.Is(err, testbin.ErrNotTogether) {
-		// If it fails alone too, the turns will say so.
-		job.takeTurns("its sides fail when run at the same time")
-		return nil, nil
-	} else if err != nil {
-		return nil, err
 	}
-	for i, s := range b.order {
-		if waited := s.waits.add(results[i].Window, e.waitTolerance(job)); waited && b.long {
-			for _, other := range job.Sides {
-				other.watchful = other.long
-			}
-		}
-		if s.waits.samples >= 2 && s.waits.matter(e.waitTolerance(job)) {
-			job.takeTurns("it spends time waiting")
-			if s.waits.samples < s.waits.rounds {
-				for _, other := range job.Sides {
-					other.n = other.watchful // only these meet the wait every time
-				}
-			}
-			return nil, nil
-		}
-	}
-	return results, nil
-}
-
-func (e *Engine) waitTolerance(job *Job) float64 {
-	return e.Folder.Run.Policy.ThresholdFor(job.Group, record.Time) / 3
+	return results, err
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -73,4 +74,28 @@ func (e *Engine) equaliseSizes(sides []*Side) {
 		}
 	}
 	split(sides)
+}
+
+// mendSizes gives one N to two sides that have different ones and turn out to
+// be close, and reports whether it found any. One stall in a pilot can part
+// equal sides, and then only one of them may run long enough to collect garbage.
+func (job *Job) mendSizes(ranked bool) (mended bool) {
+	const near = 1.5
+	for _, pair := range job.checkedPairs(ranked) {
+		a, b := pair[0], pair[1]
+		if a.n == b.n || a.once || b.once || !compare.Within(a.Entry, b.Entry, job.Group.Method, near) {
+			continue
+		}
+		larger, smaller := a.pilot, b.n
+		if a.n < b.n {
+			larger, smaller = b.pilot, a.n
+		}
+		for _, s := range job.Sides {
+			if s.n == smaller {
+				s.n, s.watchful, s.long = larger.n, larger.watchful, larger.long
+			}
+		}
+		mended = true
+	}
+	return mended
 }

@@ -22,7 +22,7 @@ func (e *Engine) sampleSpec(job *Job, s *Side, layout, n int, mode hook.Mode) te
 
 // spec describes one process of a side.
 func (e *Engine) spec(job *Job, s *Side, layout, n int, mode hook.Mode) testbin.Spec {
-	spec := testbin.Spec{Binary: s.Layouts.Binary(layout), Benchmark: s.Leaf.Benchmark, Procs: job.Group.Procs, N: n, Timeout: e.Timeout}
+	spec := testbin.Spec{Binary: s.Layouts.Binary(s.Layouts.fit(layout)), Benchmark: s.Leaf.Benchmark, Procs: job.Group.Procs, N: n, Timeout: e.Timeout}
 	if !e.Deadline.IsZero() {
 		spec.Timeout = min(spec.Timeout, max(e.remaining()/2, 4*(roundCost([]*Side{s})+s.Leaf.SharedSetup)))
 	}

@@ -141,6 +141,10 @@ func (d *document) addTimelines() {
 func (d *document) steppedOver(state record.State, why phrase) {
 	if passed := filter(d.matches, func(m *match) bool { return m.entry.State == state }); passed != nil {
 		sides := distinct(mapped(passed, func(m *match) phrase { return literal(m.entry.Side) }))
-		d.alerts = append(d.alerts, alert{label: "stepped over", tone: doubt, text: list(sides, 10) + why, output: plainLines(passed[0].entry.Output)})
+		var which phrase
+		if names := distinct(mapped(passed, func(m *match) phrase { return literal(m.name) })); len(d.res.Tables) > len(names) {
+			which = ", for " + list(names, mostNamed)
+		}
+		d.alerts = append(d.alerts, alert{label: "stepped over", tone: doubt, text: list(sides, 10) + why + which, output: plainLines(passed[0].entry.Output)})
 	}
 }
