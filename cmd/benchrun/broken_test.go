@@ -131,3 +131,36 @@ func BenchmarkFlood(b *testing.B) {
 		t.Errorf("want a short excerpt, and a peak under 200 MB; got %d bytes ending in %q", len(output), peak)
 	}
 }
+
+func TestABaseThatLacksADownloadIsNoPass(t *testing.T) {
+	t.Parallel()
+	const sum = " h1:47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=\n"
+	p := newRepo(t, `
+-- go.mod --
+module example.com/m
+
+go 1.24
+
+require example.com/dep v1.0.0
+-- go.sum --
+example.com/dep v1.0.0`+sum+"example.com/dep v1.0.0/go.mod"+sum+spinner+workBenchmark+`
+-- uses/uses.go --
+package uses
+
+import _ "example.com/dep"
+-- uses/uses_test.go --
+package uses
+
+import "testing"
+
+func BenchmarkOne(b *testing.B) {}
+func BenchmarkTwo(b *testing.B) {}
+`)
+	p.writeFile("go.mod", "module example.com/m\n\ngo 1.24\n")
+	p.writeFile("uses/uses.go", "package uses\n")
+	p.replace("m.go", "Cost = 1", "Cost = 1 + 0")
+	p.quick("gate", "-out=../out").wantExit(exitError).wantText("could not be downloaded", "GOPROXY").wantValues("Work", "cost/op", 1, 1)
+	if text := p.benchrun("report", "../out").wantText("uses.One and uses.Two").stdout; strings.Count(text, "lookup disabled") != 1 {
+		t.Errorf("want the output of the one build once:\n%s", text)
+	}
+}

@@ -3,7 +3,6 @@
 package gobuild
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,14 +10,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/system/cache"
-	"github.com/benchrun/benchrun/internal/system/proc"
 )
 
 // Options are the user's choices that reach the go command.
@@ -120,37 +116,6 @@ type linker struct{ shuffles bool }
 func (t *Toolchain) askLinker(ctx context.Context) linker {
 	_, usage := t.run(ctx, "tool", "link", "-help")
 	return linker{shuffles: usage != nil && strings.Contains(usage.Error(), "-randlayout")}
-}
-
-// ErrResources marks a failure that says nothing about the code, and so must not be held against any side.
-var ErrResources = errors.New("the go command ran out of disk space or memory")
-
-var outOfResources = regexp.MustCompile(`(?m)(no space left on device|disk quota exceeded|not enough space on the disk\.|cannot allocate memory|signal: killed)\r?$`)
-
-// run returns the go command's output, or an error that holds what it complained of.
-func (t *Toolchain) run(ctx context.Context, args ...string) ([]byte, error) {
-	out, _, err := t.execute(ctx, nil, t.goCommand, args...)
-	return out, err
-}
-
-// execute runs a tool as the go command would, with env added.
-func (t *Toolchain) execute(ctx context.Context, env []string, tool string, args ...string) (out []byte, log string, err error) {
-	var stdout, stderr bytes.Buffer
-	cmd := proc.Command(ctx, tool, args...)
-	cmd.Dir, cmd.Env = t.Dir, slices.Concat(t.env, env, []string{"PWD=" + t.Dir, "GOTMPDIR=" + t.workDir})
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	err = proc.Run(cmd)
-	switch {
-	case ctx.Err() != nil:
-		return nil, "", context.Cause(ctx)
-	case err != nil && outOfResources.Match(stderr.Bytes()):
-		return nil, "", fmt.Errorf("%w: %s; free some, or point BENCHRUN_CACHE and GOCACHE at a larger disk", ErrResources, outOfResources.Find(stderr.Bytes()))
-	case err != nil && stderr.Len() > 0:
-		return nil, "", errors.New(record.Redact(strings.TrimSpace(stderr.String())))
-	case err != nil:
-		return nil, "", fmt.Errorf("%s %s: %w", filepath.Base(tool), args[0], err)
-	}
-	return stdout.Bytes(), stderr.String(), nil
 }
 
 // within reports whether path is dir or lies under it.

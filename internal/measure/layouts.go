@@ -53,7 +53,8 @@ type link struct {
 const (
 	// fewLayouts are linked whatever they cost, since fewer could prove no change in a large run.
 	fewLayouts = 13
-	// turnLayouts are enough for sides in turns, where the machine's noise outweighs the layout's.
+	// turnLayouts are usually enough for sides in turns, where the machine's noise
+	// outweighs the layout's. Beyond them, every second round gets a new one.
 	turnLayouts = 28
 	mostLayouts = 96
 	// cheapLinking is the time that one program's further layouts may take.
@@ -77,7 +78,7 @@ func (e *Engine) layoutLimit(job *Job, l *Layouts) int {
 	case l.linkTime.Seconds() > effort*cheapLinking.Seconds() || e.linkedBytes > mostLinkedBytes:
 		return max(fewLayouts, l.count())
 	case job.Group.Method == record.Turns:
-		return turnLayouts
+		return min(max(turnLayouts, (job.round-job.firstRound)/2), mostLayouts)
 	}
 	return int(effort * mostLayouts)
 }

@@ -57,6 +57,8 @@ func (c *change) product(base, head *unit, run *record.Run) bool {
 		switch {
 		case from == nil:
 			differs = differs || name == head.ImportPath
+		case from.Module != to.Module && (from.Module == "" || to.Module == ""):
+			differs = true // one side could not find the package, and so knows no version
 		case from.Version != to.Version:
 			differs = true
 			run.Notice("%s changes %s from %s to %s", c.head.Label, to.Module, orLocal(from.Version), orLocal(to.Version))

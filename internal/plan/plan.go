@@ -83,6 +83,15 @@ func (p *Planner) onClose(cleanup func()) {
 	p.cleanups = append(p.cleanups, cleanup)
 }
 
+// fallShort gives the run a reason to end in error, though the rest is still measured.
+func (p *Planner) fallShort(reason string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !slices.Contains(p.Run.Errors, reason) {
+		p.Run.Errors = append(p.Run.Errors, reason)
+	}
+}
+
 func (p *Planner) spend(phase string, since time.Time) { p.Run.Spend(phase, time.Since(since)) }
 
 // build links the first layout of each unit that lacks one. A unit that does not build keeps the reason.
@@ -98,6 +107,9 @@ func (p *Planner) build(ctx context.Context, units ...*unit) error {
 			if err := program.Link(ctx, 1); errors.Is(err, gobuild.ErrResources) {
 				return err
 			} else if err != nil {
+				if errors.Is(err, gobuild.ErrDownload) {
+					p.fallShort(u.code.Label + " needs a module that could not be downloaded, which says nothing of its code; check the network, GOPROXY and credentials, and try again")
+				}
 				u.broken = &testbin.Failure{State: record.Failed, Output: u.code.relative(err.Error())}
 			} else {
 				u.layouts = &measure.Layouts{Program: program}

@@ -137,10 +137,11 @@ func (r *commitRange) visit(ctx context.Context, place int) (*stop, error) {
 	if at.code, err = at.planner.LoadTree(ctx, r.label(place), tree); err != nil {
 		at.broken, err = err.Error(), context.Cause(ctx)
 	} else {
-		// What the ends said of new dependencies need not be said again for every commit.
-		notices := len(r.Run.Notices)
+		// What the ends said of new dependencies need not be said again for every
+		// commit, and one that lacks a module is stepped over like any that does not build.
+		notices, errs := r.Run.Notices, r.Run.Errors
 		at.jobs, err = r.pair(ctx, at.planner, r.base, at)
-		r.Run.Notices, at.idle = r.Run.Notices[:notices], idlePackages(at.jobs)
+		r.Run.Notices, r.Run.Errors, at.idle = notices, errs, idlePackages(at.jobs)
 	}
 	if err != nil {
 		at.close()

@@ -176,8 +176,8 @@ func (s *Session) complete(ctx context.Context, jobs []*measure.Job) error {
 	if err := s.measure(ctx, jobs); err != nil {
 		return err
 	}
-	if open := slices.DeleteFunc(slices.Clone(jobs), func(job *measure.Job) bool { return len(job.Sides) == 0 || job.Finished }); len(open) > 0 {
-		s.Run.Notice("the budget ended while %d of %d benchmarks still wanted samples; raise -budget, or narrow -bench", len(open), len(jobs))
+	if slices.ContainsFunc(jobs, func(job *measure.Job) bool { return len(job.Sides) > 0 && !job.Finished }) {
+		s.Run.Notice("the budget ended while some benchmarks still wanted samples; raise -budget, or narrow -bench")
 	}
 	return s.explain(ctx, jobs)
 }

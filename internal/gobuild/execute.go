@@ -1,0 +1,53 @@
+package gobuild
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/system/proc"
+)
+
+// ErrResources marks a failure that says nothing about the code, and so must not be held against any side.
+var ErrResources = errors.New("the go command ran out of disk space or memory")
+
+var outOfResources = regexp.MustCompile(`(?m)(no space left on device|disk quota exceeded|not enough space on the disk\.|cannot allocate memory|signal: killed)\r?$`)
+
+// ErrDownload marks a module that could not be had today, and that may well exist.
+var ErrDownload = errors.New("a module could not be downloaded")
+
+var unreachable = regexp.MustCompile(`module lookup disabled|@v\S+: ((Get|read) "|reading \S+: (40[1378]|429|5\d\d) |.*(Could not resolve host|terminal prompts disabled))`)
+
+// run returns the go command's output, or an error that holds what it complained of.
+func (t *Toolchain) run(ctx context.Context, args ...string) ([]byte, error) {
+	out, _, err := t.execute(ctx, nil, t.goCommand, args...)
+	return out, err
+}
+
+// execute runs a tool as the go command would, with env added.
+func (t *Toolchain) execute(ctx context.Context, env []string, tool string, args ...string) (out []byte, log string, err error) {
+	var stdout, stderr bytes.Buffer
+	cmd := proc.Command(ctx, tool, args...)
+	cmd.Dir, cmd.Env = t.Dir, slices.Concat(t.env, env, []string{"PWD=" + t.Dir, "GOTMPDIR=" + t.workDir})
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	err = proc.Run(cmd)
+	switch {
+	case ctx.Err() != nil:
+		return nil, "", context.Cause(ctx)
+	case err != nil && outOfResources.Match(stderr.Bytes()):
+		return nil, "", fmt.Errorf("%w: %s; free some, or point BENCHRUN_CACHE and GOCACHE at a larger disk", ErrResources, outOfResources.Find(stderr.Bytes()))
+	case err != nil && unreachable.Match(stderr.Bytes()):
+		return nil, "", fmt.Errorf("%w:\n%s", ErrDownload, record.Redact(strings.TrimSpace(stderr.String())))
+	case err != nil && stderr.Len() > 0:
+		return nil, "", errors.New(record.Redact(strings.TrimSpace(stderr.String())))
+	case err != nil:
+		return nil, "", fmt.Errorf("%s %s: %w", filepath.Base(tool), args[0], err)
+	}
+	return stdout.Bytes(), stderr.String(), nil
+}
