@@ -12,6 +12,22 @@ func (r *Row) Size() float64 {
 	return math.Abs(math.Log(r.Ratio))
 }
 
+// LeastSize is the smallest Size in the interval of a row that changed.
+func (r *Row) LeastSize() float64 {
+	if r.Interval == nil || r.Low == nil {
+		return r.Size()
+	}
+	return min(math.Abs(math.Log(*r.Low)), math.Abs(math.Log(*r.High)))
+}
+
+// MayPass reports whether the row could be a change of the given Size or more.
+func (r *Row) MayPass(size float64) bool {
+	if r.Interval == nil || r.Low == nil {
+		return r.Verdict != Same
+	}
+	return max(math.Abs(math.Log(*r.Low)), math.Abs(math.Log(*r.High))) >= size
+}
+
 // Portion is how much of another row's change a row shows: 0 for none of it, and 1 for all.
 type Portion struct{ Mid, Low, High float64 }
 

@@ -27,13 +27,28 @@ func (d *document) describeBisect() {
 		d.findChanges(having(at, worse, accepted), "worse")
 		d.findChanges(having(at, better), "better")
 	}
-	d.addTimelines()
+	// The benchmarks that were only compared at the ends share one table.
+	confirmed := hasConfirmation(run.Groups)
+	followed := func(m *match) bool {
+		g := m.table.Group
+		return len(g.Entries) > 2 || len(run.Groups) == 1 || confirmed && sameBenchmark(g, run.Groups[len(run.Groups)-1])
+	}
+	d.addTimelines(filter(d.matches, followed))
+	others := sortedWorstFirst(filter(d.matches, func(m *match) bool { return !followed(m) }))
+	ends := changeTable(filter(others, isCompared))
+	ends.title = "Between the ends"
+	d.sections = append(d.sections, ends)
+	d.steppedOver(others, record.Failed, " did not build or run a benchmark that was not followed")
 }
 
 // confirms reports whether m is a bisection's second look at a benchmark, between neighbouring commits.
 func (d *document) confirms(m *match) bool {
-	g, groups := m.table.Group, d.res.Run.Groups
-	return g == groups[len(groups)-1] && slices.ContainsFunc(groups[:len(groups)-1], func(searched *record.Group) bool {
-		return searched.Package == g.Package && searched.Name == g.Name
-	})
+	return m.table == d.res.Tables[len(d.res.Tables)-1] && hasConfirmation(d.res.Run.Groups)
 }
+
+// hasConfirmation reports whether the last group repeats an earlier one's benchmark.
+func hasConfirmation(groups []*record.Group) bool {
+	return len(groups) > 1 && slices.ContainsFunc(groups[:len(groups)-1], func(g *record.Group) bool { return sameBenchmark(g, groups[len(groups)-1]) })
+}
+
+func sameBenchmark(a, b *record.Group) bool { return a.Package == b.Package && a.Name == b.Name }

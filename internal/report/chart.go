@@ -44,7 +44,7 @@ func newChart(kind, title, subtitle string, width, height int) *chart {
 func (d *document) charts() []*chart {
 	var charts []*chart
 	if kind := d.res.Run.Kind; kind == record.History || kind == record.Bisect {
-		revisions, timelines := d.revisionsBySide(), d.timelines()
+		revisions, timelines := d.revisionsBySide(), timelinesOf(d.matches)
 		for _, commits := range timelines[:min(len(timelines), mostCharts)] {
 			charts = append(charts, historyChart(commits, revisions))
 		}

@@ -105,6 +105,8 @@ func (d *document) comparisonHeadline() (phrase, tone) {
 		if has(added, skipped, measured) {
 			text = share(unaffected) + " cannot be affected"
 		}
+	case d.res.Run.Shard != nil && len(d.matches) == 0:
+		text = "the other shards have all the benchmarks"
 	default:
 		text = "nothing was compared"
 	}

@@ -10,7 +10,7 @@ import (
 
 func (d *document) describeHistory() {
 	var ends []*match
-	for _, commits := range d.timelines() {
+	for _, commits := range timelinesOf(d.matches) {
 		if judged := filter(commits, func(m *match) bool { return isCompared(m) || isUnchanged(m) }); judged != nil {
 			last := *judged[len(judged)-1]
 			last.label = literal(last.name)
@@ -30,7 +30,7 @@ func (d *document) describeHistory() {
 		d.find("Total drift of %s from %s to %s: %s.", m.label, literal(m.lead.Base), literal(m.lead.Head), join(drifts, "; "))
 	}
 	d.findSteps()
-	d.addTimelines()
+	d.addTimelines(d.matches)
 }
 
 func isUnchanged(m *match) bool { return m.entry.State == record.Unchanged }
@@ -40,7 +40,7 @@ const mostSteps = 10
 
 func (d *document) findSteps() {
 	found := 0
-	for _, commits := range d.timelines() {
+	for _, commits := range timelinesOf(d.matches) {
 		steps := stepsOf(commits)
 		for _, m := range commits {
 			if steps[m.entry] == nil {
@@ -83,8 +83,8 @@ func describeSteps(steps []compare.Step) phrase {
 }
 
 // timelines has each benchmark's commits, oldest first.
-func (d *document) timelines() [][]*match {
-	return partition(d.matches, func(m *match) *compare.Table { return m.table })
+func timelinesOf(matches []*match) [][]*match {
+	return partition(matches, func(m *match) *compare.Table { return m.table })
 }
 
 func (d *document) revisionsBySide() map[string]record.Revision {
@@ -96,9 +96,9 @@ func (d *document) revisionsBySide() map[string]record.Revision {
 }
 
 // addTimelines adds a table of commits for each benchmark.
-func (d *document) addTimelines() {
+func (d *document) addTimelines(matches []*match) {
 	revisions := d.revisionsBySide()
-	for _, commits := range d.timelines() {
+	for _, commits := range timelinesOf(matches) {
 		if !slices.ContainsFunc(commits, func(m *match) bool { return !isUnchanged(m) }) {
 			continue
 		}
@@ -132,17 +132,17 @@ func (d *document) addTimelines() {
 		}
 		d.sections = append(d.sections, s.tidy())
 	}
-	d.steppedOver(record.Failed, " did not build or run")
-	d.steppedOver(record.Skipped, " could not be paired with base")
+	d.steppedOver(matches, record.Failed, " did not build or run")
+	d.steppedOver(matches, record.Skipped, " could not be paired with base")
 	d.explain(d.matches)
 }
 
 // steppedOver names the commits in a state, and shows the first one's output.
-func (d *document) steppedOver(state record.State, why phrase) {
-	if passed := filter(d.matches, func(m *match) bool { return m.entry.State == state }); passed != nil {
+func (d *document) steppedOver(matches []*match, state record.State, why phrase) {
+	if passed := filter(matches, func(m *match) bool { return m.entry.State == state }); passed != nil {
 		sides := distinct(mapped(passed, func(m *match) phrase { return literal(m.entry.Side) }))
 		var which phrase
-		if names := distinct(mapped(passed, func(m *match) phrase { return literal(m.name) })); len(d.res.Tables) > len(names) {
+		if names := distinct(mapped(passed, func(m *match) phrase { return literal(m.name) })); d.res.Run.Kind == record.History && len(d.res.Tables) > len(names) {
 			which = ", for " + list(names, mostNamed)
 		}
 		d.alerts = append(d.alerts, alert{label: "stepped over", tone: doubt, text: list(sides, 10) + why + which, output: plainLines(passed[0].entry.Output)})

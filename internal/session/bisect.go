@@ -69,10 +69,21 @@ func (b *bisection) compareEnds(ctx context.Context) error {
 		return err
 	}
 	var jobs []*measure.Job
+	// Only the largest change is followed, so what cannot pass it needs no verdict.
+	largest := 0.0
 	for _, p := range planned {
 		g := b.addGroup(p.Group, 0)
 		entry, job := b.enter(g, b.head, p)
-		job.Open = func() []compare.Question { return unsized(b.judge(g, entry)) }
+		job.Open = func() []compare.Question {
+			t := b.judge(g, entry)
+			if !slices.ContainsFunc(t.Rows, func(row *compare.Row) bool { return row.MayPass(largest) }) {
+				return nil
+			}
+			if row := largestChange(t); row != nil {
+				largest = max(largest, row.LeastSize())
+			}
+			return unsized(t)
+		}
 		jobs = append(jobs, job)
 	}
 	// The steps and the confirmation show verdicts too.
@@ -99,7 +110,7 @@ func (b *bisection) compareEnds(ctx context.Context) error {
 	}
 	switch g := b.Run.Groups[0]; {
 	case changed > 1:
-		b.Run.Notice("%d benchmarks differ between the ends; this follows the largest change, in %s, so name another with -bench", changed, b.group.Name)
+		b.Run.Notice("at least %d benchmarks differ between the ends; this follows the largest change, in %s, so name another with -bench", changed, b.group.Name)
 	case changed == 1:
 	case unclear > 0:
 		b.Run.Notice("the ends could not be told apart, so nothing was searched; raise -budget, or use a quieter machine")

@@ -26,6 +26,7 @@ var sources embed.FS
 // added maps each file under GOROOT/src that the overlay adds to its source.
 var added = map[string]string{
 	"testing/benchrun.go":                   "src/window.go.in",
+	"testing/benchrun_settle.go":            "src/settle.go.in",
 	"testing/benchrun_report.go":            "src/report.go.in",
 	"testing/benchrun_serve.go":             "src/serve.go.in",
 	"testing/benchrun_linux.go":             "src/linux.go.in",
@@ -53,7 +54,8 @@ func Write(dir, goroot string, user map[string]string) (string, error) {
 	if len(wrapped.FindAll(text, -1)) != wrappedCount {
 		return "", fmt.Errorf("%s lacks the methods that benchrun wraps", original)
 	}
-	files := map[string][]byte{original: wrapped.ReplaceAll(text, []byte("func (b *B) benchrun_${1}("))}
+	text = wrapped.ReplaceAll(text, []byte("func (b *B) benchrun_${1}("))
+	files := map[string][]byte{original: bytes.Replace(text, []byte("\truntime.GC()\n"), []byte("\tbenchrunCollect()\n"), 1)}
 	for name, source := range added {
 		if files[filepath.Join(src, filepath.FromSlash(name))], err = sources.ReadFile(source); err != nil {
 			return "", err
