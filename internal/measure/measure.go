@@ -144,7 +144,8 @@ func (e *Engine) prepare(jobs []*Job) {
 		// Short samples for all are worth more than long ones for some.
 		const processesPerSide = 30
 		e.sampleTime = min(max(e.remaining()/time.Duration(sides*processesPerSide), shortestSample), usualSample)
-		e.linkAllowance = e.remaining() * 2 / 5
+		// Without enough layouts, no number of samples proves a change.
+		e.linkAllowance = e.remaining() * 2 / 3
 	}
 	e.open = formTeams(jobs, e.sampleTime <= 2*shortestSample)
 	heap.Init(&e.open)

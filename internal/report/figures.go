@@ -143,7 +143,12 @@ func change(r *compare.Row) phrase {
 	return ""
 }
 
-func hasBounds(r *compare.Row) bool { return r.Interval != nil && r.Low != nil && r.High != nil }
+// boundless is a width of interval that says no more than having none, and takes many digits to.
+const boundless = 1000
+
+func hasBounds(r *compare.Row) bool {
+	return r.Interval != nil && r.Low != nil && r.High != nil && *r.High <= boundless*max(r.Ratio, 1)
+}
 
 func bounds(r *compare.Row, style func(float64) phrase) phrase {
 	if !hasBounds(r) {
@@ -177,7 +182,9 @@ func movement(r *compare.Row) phrase {
 
 // reach is the smallest change that the row's samples could have shown, either way.
 func reach(r *compare.Row) phrase {
-	if r.Detectable >= 1 {
+	if r.Detectable > boundless {
+		return "over " + phrase(short(boundless, 2)) + "×"
+	} else if r.Detectable >= 1 {
 		return phrase(short(1+r.Detectable, 2) + "×")
 	}
 	return "±" + percent(r.Detectable)

@@ -25,6 +25,17 @@ func TestHistoryThatEndsLikeBaseHasNoDrift(t *testing.T) {
 	}
 }
 
+func TestBisectListsWhatItDidNotFollowInOneTable(t *testing.T) {
+	run := historyRun(record.Bisect)
+	for _, name := range []string{"Other", "Another"} {
+		add(run, name, cost{side: run.Revisions[0].Side, nanos: 100}, cost{side: "04a04a0", nanos: 100})
+	}
+	got := written(t, "text", judge(run), Options{})
+	if wantText(t, got, "Between the ends", "Another"); strings.Contains(got, "Other against") {
+		t.Errorf("a benchmark that was not followed has a table of its own:\n%s", got)
+	}
+}
+
 func TestBisectSpeaksFromTheConfirmation(t *testing.T) {
 	run := historyRun(record.Bisect)
 	add(run, "Parse", cost{side: "01a01a0", nanos: 100}, cost{side: "03a03a0", nanos: 120})
