@@ -1,6 +1,8 @@
 package compare
 
 import (
+	"slices"
+
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -32,4 +34,15 @@ func (t *Table) Questions() []Question {
 		}
 	}
 	return open
+}
+
+// LeastMove is the size, as a log ratio, of the change in time that three quarters of a pair's rounds reach.
+func LeastMove(base, head *record.Entry, m record.Method) float64 {
+	ratios := column(pairsOf(base, head, m, record.Time), logRatio)
+	if len(ratios) == 0 {
+		return 0
+	}
+	slices.Sort(ratios)
+	quarter := len(ratios) / 4
+	return max(0, ratios[quarter], -ratios[len(ratios)-1-quarter])
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -50,5 +51,16 @@ func (job *Job) ask(method record.Method, rounds int, a, b *Side) {
 func (job *Job) askAll(method record.Method, rounds int) {
 	for _, s := range job.byCost() {
 		job.ask(method, rounds, job.Sides[0], s)
+	}
+}
+
+// checkRounds is how many rounds in turns accompany a shared core at first.
+const checkRounds = 2
+
+// askFirstLook queues the rounds that every job begins with, in place of any others.
+func (job *Job) askFirstLook() {
+	job.queue = nil
+	if job.askAll(job.Group.Method, compare.NextLook(0)); job.Group.Method == record.Shared {
+		job.askAll(record.Turns, checkRounds)
 	}
 }

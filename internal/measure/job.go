@@ -49,6 +49,8 @@ type Job struct {
 	layouts map[record.Method][]int
 	// spent is the time taken so far, and cap where that stops if the run has no budget.
 	spent, cap time.Duration
+	// urgency is how many shares of a budget it gets.
+	urgency float64
 	// jitter is where the job stands in its sequence of sample sizes.
 	jitter float64
 	length lengthCheck

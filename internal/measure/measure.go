@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/measure/testbin"
 	"github.com/benchrun/benchrun/internal/record"
 )
@@ -73,6 +74,8 @@ type Engine struct {
 	// linkAllowance is the time that further layouts may still take under a budget.
 	linkAllowance time.Duration
 	linkedBytes   int64
+	// favour is the time that urgent jobs may still take beyond their shares.
+	favour time.Duration
 }
 
 const (
@@ -145,9 +148,14 @@ func (e *Engine) prepare(jobs []*Job) {
 		const processesPerSide = 30
 		e.sampleTime = min(max(e.remaining()/time.Duration(sides*processesPerSide), shortestSample), usualSample)
 		// Without enough layouts, no number of samples proves a change.
-		e.linkAllowance = e.remaining() * 2 / 3
+		e.linkAllowance, e.favour = e.remaining()*2/3, e.remaining()/4
 	}
 	e.open = formTeams(jobs, e.sampleTime <= 2*shortestSample)
+	for _, t := range e.open {
+		if !e.Deadline.IsZero() {
+			t.headStart = e.remaining() / time.Duration(sides)
+		}
+	}
 	heap.Init(&e.open)
 	if e.SampleTime > 0 {
 		e.sampleTime = e.SampleTime
@@ -171,7 +179,9 @@ func (e *Engine) step(ctx context.Context, job *Job) (more bool, err error) {
 		}
 		err = e.occupy(ctx, job, "sample", cores, func() error { return e.takeRound(ctx, job) })
 	}
-	if err == nil && len(job.queue) == 0 {
+	if err == nil && job.mendSizes(compare.Ranked(e.Folder.Run)) {
+		err = e.startOver(job)
+	} else if err == nil && len(job.queue) == 0 {
 		err = cmp.Or(e.followAlignment(ctx, job), e.review(job))
 	}
 	switch {
@@ -183,6 +193,7 @@ func (e *Engine) step(ctx context.Context, job *Job) (more bool, err error) {
 	case err != nil:
 		return false, err
 	}
+	e.weighUrgency(job)
 	job.Finished = len(job.queue) == 0 || job.spent >= job.cap && e.Deadline.IsZero() && !job.queue[0].long
 	return !job.Finished, nil
 }

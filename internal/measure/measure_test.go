@@ -194,3 +194,17 @@ func TestOnlyTheTimeThatIsNeededIsReserved(t *testing.T) {
 		}
 	}
 }
+
+func TestABudgetTooShortForAllStillProvesTheLargeChange(t *testing.T) {
+	r := newRig(t)
+	plain := script{perOp: 100, noise: 0.01}
+	for range 300 {
+		r.add(plain, plain)
+	}
+	g := r.add(plain, script{perOp: 130, noise: 0.01})
+	r.Deadline = r.now.Add(10 * time.Second)
+	r.measure()
+	if row, other := r.row(g, record.Time), r.row(r.jobs[0].Group, record.Time); row.Verdict != compare.Worse || other.Samples == 0 || other.Samples >= compare.NextLook(0) {
+		t.Errorf("it is %s after %d rounds, and another had %d", row.Verdict, row.Samples, other.Samples)
+	}
+}

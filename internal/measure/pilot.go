@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/gobuild/hook"
 	"github.com/benchrun/benchrun/internal/measure/testbin"
 	"github.com/benchrun/benchrun/internal/record"
@@ -30,9 +29,6 @@ type pilot struct {
 	// collectorShare is the part of its CPU time that goes to collecting garbage.
 	collectorShare float64
 }
-
-// checkRounds is how many rounds in turns accompany a shared core at first.
-const checkRounds = 2
 
 // pilot runs pilotJob, beside another job if nothing so far speaks against that.
 func (e *Engine) pilot(ctx context.Context, job *Job) error {
@@ -94,10 +90,7 @@ func (e *Engine) pilotJob(ctx context.Context, job *Job) error {
 	if len(job.Sides) > 1 && !job.Sides[0].Layouts.Shuffles() {
 		g.Note("this linker cannot shuffle code (Go 1.23 can), so a few percent may be down to layout")
 	}
-	job.askAll(g.Method, compare.NextLook(0))
-	if g.Method == record.Shared {
-		job.askAll(record.Turns, checkRounds)
-	}
+	job.askFirstLook()
 	return nil
 }
 

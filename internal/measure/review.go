@@ -22,9 +22,6 @@ const (
 // review looks at a job's samples and queues the rounds that could still change its verdicts.
 // When none could, it checks those verdicts on longer samples.
 func (e *Engine) review(job *Job) error {
-	if job.mendSizes(compare.Ranked(e.Folder.Run)) {
-		return e.startOver(job)
-	}
 	if e.askForMore(job); len(job.queue) == 0 && e.shortSamplesMislead(job) {
 		job.lengthenSamples()
 		return e.startOver(job)
@@ -38,10 +35,9 @@ func (e *Engine) startOver(job *Job) error {
 		s.crowded = 0
 	}
 	clear(job.layouts)
-	job.length.rounds, job.cap = nil, job.cap+job.spent
-	err := e.Folder.Withdraw(job.Group, job.firstRound)
-	e.askForMore(job)
-	return err
+	job.length.rounds, job.spent = nil, 0
+	job.askFirstLook()
+	return e.Folder.Withdraw(job.Group, job.firstRound)
 }
 
 func (e *Engine) askForMore(job *Job) {

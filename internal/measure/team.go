@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -17,6 +18,8 @@ type team struct {
 	setup time.Duration
 	// sweeps counts the rounds begun, and picks the layout that the members share.
 	sweeps int
+	// headStart is one side's share of the budget, if there is one.
+	headStart time.Duration
 }
 
 // slowSetup is the shared set-up from which serving pays.
@@ -36,6 +39,7 @@ func formTeams(jobs []*Job, timeIsShort bool) teamQueue {
 			continue
 		}
 		first := job.Sides[0]
+		job.urgency = 1
 		top, _, nested := strings.Cut(first.Leaf.Name, "/")
 		key := parent{first.Layouts, top, job.Group.Procs}
 		fit := (timeIsShort || nested && first.Leaf.SharedSetup > slowSetup) && len(job.Sides) <= mostTogether && !slices.ContainsFunc(job.Sides, func(s *Side) bool {
@@ -76,16 +80,18 @@ func (e *Engine) sweep(ctx context.Context, t *team) error {
 	return nil
 }
 
-// spent is the mean time of the team's open jobs. One that has not begun counts
-// its first run, so that a costly start does not use up a short budget before
-// the cheap benchmarks have had their share.
+// spent is the mean time of the team's open jobs, less for urgent ones. One that
+// has not begun counts its first run, less its head start, so that all begin before
+// any goes on, but a costly start does not use up a short budget before the cheap ones have had their share.
 func (t *team) spent() (sum time.Duration) {
 	if t.sweeps == 0 {
 		sum = t.jobs[0].Sides[0].Leaf.SharedSetup / 2
 	}
 	for _, job := range t.jobs {
-		if sum += job.spent; !job.piloted {
-			sum += job.Sides[0].Leaf.First.Timed / 2
+		if sum += time.Duration(float64(job.spent) / job.urgency); !job.piloted {
+			// A stall in one side's first run must not put it off for good.
+			quickest := slices.MinFunc(job.Sides, func(a, b *Side) int { return cmp.Compare(a.Leaf.First.Timed, b.Leaf.First.Timed) })
+			sum += quickest.Leaf.First.Timed/2 - t.headStart
 		}
 	}
 	return sum / time.Duration(len(t.jobs))

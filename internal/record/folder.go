@@ -1,6 +1,7 @@
 package record
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -144,7 +145,7 @@ func (f *Folder) Save() error {
 	if err != nil {
 		return err
 	}
-	err = replaceFile(filepath.Join(f.Dir, runFile), append(data, '\n'))
+	err = replaceFile(filepath.Join(f.Dir, runFile), func(out *bufio.Writer) { _, _ = out.Write(append(data, '\n')) })
 	// Checkpoints of a large run stay a small part of its time.
 	f.nextSave = time.Now().Add(max(250*time.Millisecond, 100*time.Since(start)))
 	return err
@@ -159,8 +160,15 @@ func (f *Folder) Close() error {
 const tempSuffix = ".tmp"
 
 // replaceFile leaves either the old content or the new, whenever it is stopped.
-func replaceFile(path string, data []byte) error {
-	if err := os.WriteFile(path+tempSuffix, data, 0o666); err != nil {
+// What goes wrong in write shows when its writer is flushed.
+func replaceFile(path string, write func(*bufio.Writer)) error {
+	file, err := os.Create(path + tempSuffix)
+	if err == nil {
+		out := bufio.NewWriter(file)
+		write(out)
+		err = cmp.Or(out.Flush(), file.Close())
+	}
+	if err != nil {
 		return errors.Join(writeError(err), os.RemoveAll(path+tempSuffix))
 	}
 	return os.Rename(path+tempSuffix, path)

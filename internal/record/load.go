@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 // Load reads a run folder, finished or not.
@@ -84,6 +86,57 @@ func (r *Run) validate() error {
 	for _, g := range r.Groups {
 		if g == nil || len(g.Entries) == 0 || slices.Contains(g.Entries, nil) {
 			return errors.New("a benchmark has no sides")
+		}
+	}
+	return nil
+}
+
+// parseSamples attaches the samples in text to their entries, and reports
+// whether the file was finished. A last line with no newline was cut short.
+func parseSamples(text, side string, groups map[int]*Group) (whole bool, err error) {
+	var last *Sample
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		if !strings.HasSuffix(line, "\n") {
+			return false, nil
+		}
+		fields := strings.Fields(line)
+		whole = strings.TrimSpace(line) == endMark
+		switch {
+		case whole || len(fields) == 0:
+		case fields[0] == "#":
+			if last = attachSample(fields[1:], side, groups); last == nil {
+				return false, fmt.Errorf("line %d is not a sample of a benchmark in %s", number, runFile)
+			}
+		case strings.HasPrefix(line, "Benchmark"):
+			_, values, ok := ParseFigures(fields[1:])
+			if !ok || last == nil {
+				return false, fmt.Errorf("line %d is not a result", number)
+			}
+			last.Values, last = append(values, last.Values...), nil
+		}
+	}
+	return whole, nil
+}
+
+func attachSample(fields []string, side string, groups map[int]*Group) *Sample {
+	if len(fields) < 5 {
+		return nil
+	}
+	id, errID := strconv.Atoi(fields[0])
+	round, errRound := strconv.Atoi(fields[2])
+	layout, errLayout := strconv.Atoi(fields[3])
+	n, values, ok := ParseFigures(fields[4:])
+	methods := []Method{Shared, Turns, Counts, Saved}
+	method := slices.Index(methods, Method(fields[1]))
+	if errors.Join(errID, errRound, errLayout) != nil || !ok || method < 0 || groups[id] == nil {
+		return nil
+	}
+	for _, e := range groups[id].Entries {
+		if e.Side == side {
+			e.Samples = append(e.Samples, Sample{Method: methods[method], Round: round, Layout: layout, N: n, Values: values})
+			return &e.Samples[len(e.Samples)-1]
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"bufio"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -81,6 +82,13 @@ func (s *sampleFile) add(g *Group, sample Sample) {
 	}
 }
 
+// take returns the text since the last call, which is good until the next add.
+func (s *sampleFile) take() []byte {
+	text := s.pending
+	s.pending = s.pending[:0]
+	return text
+}
+
 // Add gives e a sample and appends it to the side's file.
 func (f *Folder) Add(g *Group, e *Entry, sample Sample) error {
 	e.Samples = append(e.Samples, sample)
@@ -100,10 +108,9 @@ func (f *Folder) Add(g *Group, e *Entry, sample Sample) error {
 	file.add(g, sample)
 	out, err := os.OpenFile(filepath.Join(f.Dir, SamplesPath(e.Side)), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
 	if err == nil {
-		_, err = out.Write(file.pending)
+		_, err = out.Write(file.take())
 		err = errors.Join(err, out.Close())
 	}
-	file.pending = file.pending[:0]
 	if err != nil {
 		return writeError(err)
 	}
@@ -120,76 +127,34 @@ func (f *Folder) Withdraw(g *Group, round int) error {
 
 // rewriteSamples puts the files in the groups' order and in step with their final methods.
 func (f *Folder) rewriteSamples() error {
-	clear(f.files)
+	type part struct {
+		group *Group
+		entry *Entry
+	}
+	bySide := map[string][]part{}
 	for _, g := range f.Run.Groups {
 		for _, e := range g.Entries {
-			if f.files[e.Side] == nil {
-				f.files[e.Side] = newSampleFile(f.Run)
-			}
-			for sample := range e.AllSamples() {
-				f.files[e.Side].add(g, sample)
-			}
+			bySide[e.Side] = append(bySide[e.Side], part{g, e})
 		}
 	}
 	if err := os.MkdirAll(filepath.Join(f.Dir, samplesDir), 0o777); err != nil {
 		return writeError(err)
 	}
-	for side, file := range f.files {
-		if err := replaceFile(filepath.Join(f.Dir, SamplesPath(side)), append(file.pending, endMark+"\n"...)); err != nil {
+	for side, parts := range bySide {
+		file := newSampleFile(f.Run)
+		err := replaceFile(filepath.Join(f.Dir, SamplesPath(side)), func(out *bufio.Writer) {
+			for _, p := range parts {
+				for sample := range p.entry.AllSamples() {
+					file.add(p.group, sample)
+					_, _ = out.Write(file.take()) // the writer keeps its error
+				}
+			}
+			_, _ = out.Write(append(file.take(), endMark+"\n"...))
+		})
+		if err != nil {
 			return err
 		}
-		file.pending = nil
-	}
-	return nil
-}
-
-// parseSamples attaches the samples in text to their entries, and reports
-// whether the file was finished. A last line with no newline was cut short.
-func parseSamples(text, side string, groups map[int]*Group) (whole bool, err error) {
-	var last *Sample
-	number := 0
-	for line := range strings.Lines(text) {
-		number++
-		if !strings.HasSuffix(line, "\n") {
-			return false, nil
-		}
-		fields := strings.Fields(line)
-		whole = strings.TrimSpace(line) == endMark
-		switch {
-		case whole || len(fields) == 0:
-		case fields[0] == "#":
-			if last = attachSample(fields[1:], side, groups); last == nil {
-				return false, fmt.Errorf("line %d is not a sample of a benchmark in %s", number, runFile)
-			}
-		case strings.HasPrefix(line, "Benchmark"):
-			_, values, ok := ParseFigures(fields[1:])
-			if !ok || last == nil {
-				return false, fmt.Errorf("line %d is not a result", number)
-			}
-			last.Values, last = append(values, last.Values...), nil
-		}
-	}
-	return whole, nil
-}
-
-func attachSample(fields []string, side string, groups map[int]*Group) *Sample {
-	if len(fields) < 5 {
-		return nil
-	}
-	id, errID := strconv.Atoi(fields[0])
-	round, errRound := strconv.Atoi(fields[2])
-	layout, errLayout := strconv.Atoi(fields[3])
-	n, values, ok := ParseFigures(fields[4:])
-	methods := []Method{Shared, Turns, Counts, Saved}
-	method := slices.Index(methods, Method(fields[1]))
-	if errors.Join(errID, errRound, errLayout) != nil || !ok || method < 0 || groups[id] == nil {
-		return nil
-	}
-	for _, e := range groups[id].Entries {
-		if e.Side == side {
-			e.Samples = append(e.Samples, Sample{Method: methods[method], Round: round, Layout: layout, N: n, Values: values})
-			return &e.Samples[len(e.Samples)-1]
-		}
+		f.files[side] = file
 	}
 	return nil
 }

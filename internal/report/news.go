@@ -116,8 +116,13 @@ func worstFirst(a, b *compare.Row) int {
 		}
 		return 0
 	}
-	if order := cmp.Or(free(a)-free(b), int(newsOf(a)-newsOf(b))); order != 0 || !a.Verdict.Changed() {
-		return order
+	return cmp.Or(free(a)-free(b), int(newsOf(a)-newsOf(b)), cmp.Compare(weight(b), weight(a)))
+}
+
+// weight is the size of a change, or of the one that an unclear row's samples hint at.
+func weight(r *compare.Row) float64 {
+	if r.Verdict.Changed() || r.Verdict == compare.Unclear && hasBounds(r) {
+		return r.Size()
 	}
-	return cmp.Compare(b.Size(), a.Size())
+	return 0
 }
