@@ -180,7 +180,9 @@ func (e *Engine) step(ctx context.Context, job *Job) (more bool, err error) {
 		err = e.occupy(ctx, job, "sample", cores, func() error { return e.takeRound(ctx, job) })
 	}
 	if err == nil && job.mendSizes(compare.Ranked(e.Folder.Run)) {
-		err = e.startOver(job)
+		if err = e.startOver(job); err == nil {
+			return e.step(ctx, job) // at once, or a budget might leave it with no sample
+		}
 	} else if err == nil && len(job.queue) == 0 {
 		err = cmp.Or(e.followAlignment(ctx, job), e.review(job))
 	}

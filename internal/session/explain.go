@@ -124,7 +124,7 @@ func (s *Session) timeToExplain(jobs []*measure.Job) time.Duration {
 	need := time.Second
 	subjects, _ := s.subjects(jobs)
 	for _, sub := range subjects {
-		need += time.Duration(len(sub.job.Sides)) * sub.cpuTime(s.Run.Kind) * 3 / 2
+		need += time.Duration(len(sub.job.Sides)) * sub.cpuTime(s.Run.Kind) * 5 / 4
 	}
 	return need
 }
