@@ -96,7 +96,7 @@ func TestASignalEndsEverythingAndKeepsTheSamples(t *testing.T) {
 	before := p.contents(".")
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
 		out := "../" + signal.String()
-		r := p.with("STALL="+p.path(out+"/samples/head.txt"), "STALLED="+p.path(out+".stalled")).start(quickly("gate", "-bench=Stall", "-turns", "-out", out)...)
+		r := p.with("STALL="+p.path(out+"/samples/head.txt"), "STALLED="+p.path(out+".stalled")).start(quickly("gate", "-bench=Stall", "-turns", "-benchtime=100x", "-out", out)...)
 		p.await("the benchmark to hang", func() bool { _, err := os.Stat(p.path(out + ".stalled")); return err == nil })
 		if err := r.cmd.Process.Signal(signal); err != nil {
 			t.Fatal(err)

@@ -36,8 +36,8 @@ type script struct {
 	stalledPilot float64
 	// collectsAbove makes it a tenth slower at larger N.
 	collectsAbove int
-	// needsSiblings fails it unless they run too.
-	needsSiblings bool
+	// needsSiblings fails it unless they run too, and brokenSibling if they do.
+	needsSiblings, brokenSibling bool
 	// failsAbove fails the benchmark at larger N.
 	failsAbove int
 	// wallRate reports a metric that it works out from its own clock.
@@ -124,7 +124,7 @@ func (r *rig) RunShared(_ context.Context, specs []testbin.Spec) ([]testbin.Resu
 func (r *rig) result(spec testbin.Spec, together int) (testbin.Result, error) {
 	name, layout, _ := strings.Cut(spec.Path, " ")
 	s, n, shared := r.scripts[name], float64(spec.N), spec.Hook.Mode == hook.Share
-	if layout == strconv.Itoa(s.failsInLayout) || s.failsTogether && shared || s.needsSiblings && spec.Among == nil && spec.N > 1 || s.failsAbove > 0 && spec.N > s.failsAbove {
+	if layout == strconv.Itoa(s.failsInLayout) || s.failsTogether && shared || s.brokenSibling && spec.Among != nil || s.needsSiblings && spec.Among == nil && spec.Name != "" || s.failsAbove > 0 && spec.N > s.failsAbove {
 		return testbin.Result{}, &testbin.Failure{State: record.Failed, Output: "scripted"}
 	}
 	cpu := (s.once + s.perOp*n + s.stall*float64(spec.N/max(1, s.stallEvery))) * math.Exp(s.noise*r.random.NormFloat64())

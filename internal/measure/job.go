@@ -1,9 +1,6 @@
 package measure
 
 import (
-	"errors"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/benchrun/benchrun/internal/compare"
@@ -21,6 +18,8 @@ type Side struct {
 
 	pilot
 	waits waits
+	// amongSiblings has its parent's other leaves run once in each of its processes.
+	amongSiblings bool
 	// hottest is the function whose alignment is followed, once sought.
 	hottest *string
 	// crowded counts the side's turns in which it was off the CPU for much of the time.
@@ -39,7 +38,8 @@ type Job struct {
 
 	team    *team
 	piloted bool
-	footing footing
+	// alone keeps its pilot from running beside another job.
+	alone bool
 	// firstRound is above 0 when the group already had samples.
 	firstRound int
 	// hooked is set when every side has the hook. If one lacks it, none uses it.
@@ -54,37 +54,6 @@ type Job struct {
 	// jitter is where the job stands in its sequence of sample sizes.
 	jitter float64
 	length lengthCheck
-}
-
-// footing is the company that a job's processes keep. A failure before the
-// first sample may be down to that, so the job then starts again on the next.
-type footing int
-
-const (
-	// overlapping lets the pilot run beside another job.
-	overlapping footing = iota
-	alone
-	// amongSiblings also runs the parent's other leaves, whose results it may check.
-	amongSiblings
-)
-
-var errStartAgain = errors.New("the job starts again on another footing")
-
-// absorb takes a side out of the job if err is its own failure, and returns any other error.
-func (job *Job) absorb(s *Side, err error) error {
-	var failure *testbin.Failure
-	if !errors.As(err, &failure) {
-		return err
-	}
-	job.queue = nil
-	mayNeedSiblings := job.footing == alone && failure.State == record.Failed && job.hooked && strings.Contains(s.Leaf.Name, "/")
-	if job.round == job.firstRound && !errors.Is(err, testbin.ErrTimeout) && (job.footing == overlapping || mayNeedSiblings) {
-		job.footing, job.piloted = job.footing+1, false
-		return errStartAgain
-	}
-	s.Entry.State, s.Entry.Output = failure.State, failure.Output
-	job.Sides = slices.DeleteFunc(slices.Clone(job.Sides), func(other *Side) bool { return other == s })
-	return nil
 }
 
 // roundCost is about how long one sample of each side takes.

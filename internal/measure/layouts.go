@@ -2,7 +2,6 @@ package measure
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
 	"time"
@@ -101,29 +100,4 @@ func (job *Job) nextLayout(b *batch) int {
 	uses[i]++
 	job.layouts[b.method] = uses
 	return i + 1
-}
-
-// blameLayout reports whether a round's failure comes from its layout alone, and
-// then retires that. The runtime gives the first function of a binary no name,
-// so a shuffle can turn one of its goroutines into a leak in a TestMain's eyes.
-func (e *Engine) blameLayout(ctx context.Context, b *batch, specs []testbin.Spec, layout int, err error) bool {
-	if _, failed := errors.AsType[*testbin.Failure](err); !failed || errors.Is(err, testbin.ErrTimeout) {
-		return false
-	}
-	for i, spec := range specs {
-		l := b.order[i].Layouts
-		fails := func(layout int) bool {
-			spec.Binary, spec.Lane = l.Binary(layout), testbin.Lane{}
-			_, err := e.run(ctx, spec)
-			return err != nil
-		}
-		if l.fit(layout) > 1 && fails(layout) && !fails(1) && fails(layout) {
-			if l.unfit == nil {
-				l.unfit = map[int]bool{}
-			}
-			l.unfit[layout] = true
-			return true
-		}
-	}
-	return false
 }

@@ -71,7 +71,7 @@ func TestSamplingStopsWhenDecidedAndGoesOnWhenNot(t *testing.T) {
 
 func TestAFailureLosesOnlyItsOwnSide(t *testing.T) {
 	r := newRig(t)
-	g := r.add(script{perOp: 100}, script{perOp: 100, failsAbove: 1}, script{perOp: 200})
+	g := r.add(script{perOp: 100, brokenSibling: true}, script{perOp: 100, failsAbove: 1}, script{perOp: 200})
 	r.measure()
 	var got []compare.Verdict
 	for _, row := range compare.JudgeGroup(r.Folder.Run, g).Rows {

@@ -36,10 +36,10 @@ func (e *Engine) pilot(ctx context.Context, job *Job) error {
 		return s.Leaf.First.Window == nil || s.Leaf.First.Window.Parallel || s.Leaf.Files.Written != ""
 	}
 	if e.Cores == 1 || e.TurnsReason != "" || slices.ContainsFunc(job.Sides, needsMachine) {
-		job.footing = max(job.footing, alone)
+		job.alone = true
 	}
 	cores := e.Cores
-	if job.footing == overlapping {
+	if !job.alone {
 		cores = 1
 	}
 	err := e.occupy(ctx, job, "pilot", cores, func() error { return e.pilotJob(ctx, job) })
@@ -63,16 +63,15 @@ func (e *Engine) pilotJob(ctx context.Context, job *Job) error {
 		// What was known of alignment need not hold for the binaries of this job.
 		s.Entry.Alignment = ""
 	}
-	sides := job.Sides
-	for _, s := range sides {
-		if err := job.absorb(s, e.pilotSide(ctx, job, s)); err != nil {
+	for _, s := range job.Sides {
+		if err := e.absorb(ctx, job, s, e.pilotSide(ctx, job, s)); err != nil {
 			return err
 		}
 	}
 	if len(job.Sides) == 0 {
 		return nil
 	}
-	if job.footing == amongSiblings && len(job.Sides) == len(sides) {
+	if slices.ContainsFunc(job.Sides, func(s *Side) bool { return s.amongSiblings }) {
 		g.Note("it fails when selected alone, so its siblings also run once in each process")
 	}
 	e.equaliseSizes(job.Sides)
@@ -110,7 +109,7 @@ func (e *Engine) pilotSide(ctx context.Context, job *Job, s *Side) error {
 		spec := e.sampleSpec(job, s, 1, n, hook.Solo)
 		spec.Hook.Call = 0 // where the window lies is what this finds out
 		result, err := e.run(ctx, spec)
-		if failure := (*testbin.Failure)(nil); errors.As(err, &failure) && failure.State == record.Skipped && job.footing != overlapping {
+		if failure := (*testbin.Failure)(nil); errors.As(err, &failure) && failure.State == record.Skipped && job.alone {
 			s.once = true
 			job.Group.Note("it skips when N is above 1, so it is measured one operation a process")
 			break

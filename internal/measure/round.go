@@ -64,7 +64,7 @@ func (e *Engine) runRound(ctx context.Context, job *Job, b *batch, layout int) (
 		job.Group.Note("it failed in a shuffled link layout alone, which was left out")
 		return e.runRound(ctx, job, b, layout)
 	case b.method != record.Shared && err != nil:
-		return nil, job.absorb(b.order[len(results)], err)
+		return nil, e.absorb(ctx, job, b.order[len(results)], err)
 	case failed || errors.Is(err, testbin.ErrNotTogether):
 		// If it fails alone too, the turns will say so.
 		job.takeTurns("its sides fail when run at the same time")

@@ -29,7 +29,7 @@ func (e *Engine) spec(job *Job, s *Side, layout, n int, mode hook.Mode) testbin.
 	if !job.hooked {
 		return spec
 	}
-	if job.footing == amongSiblings {
+	if s.amongSiblings {
 		spec.Among = s.Leaf.Selection
 	}
 	window := s.seen.Window
