@@ -158,7 +158,7 @@ func BenchmarkTwo(b *testing.B) {}
 `)
 	p.writeFile("go.mod", "module example.com/m\n\ngo 1.24\n")
 	p.writeFile("uses/uses.go", "package uses\n")
-	p.replace("m.go", "Cost = 1", "Cost = 1 + 0")
+	p.replace("m.go", "Cost = 1", "Cost = 1.001")
 	p.quick("gate", "-out=../out").wantExit(exitError).wantText("could not be downloaded", "GOPROXY").wantValues("Work", "cost/op", 1, 1)
 	if text := p.benchrun("report", "../out").wantText("uses.One and uses.Two").stdout; strings.Count(text, "lookup disabled") != 1 {
 		t.Errorf("want the output of the one build once:\n%s", text)

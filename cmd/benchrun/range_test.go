@@ -52,7 +52,7 @@ func (p *project) commitCost(cost int) string {
 	if cost == broken {
 		body = "undefinedName"
 	}
-	p.writeFile("cost.go", fmt.Sprintf("package m\n\nconst serial = %s\n\nfunc Cost() float64 { return %s }\n", p.git("rev-list", "--all", "--count"), body))
+	p.writeFile("cost.go", fmt.Sprintf("package m\n\nvar Serial, Seen = %s, 0\n\nfunc Cost() float64 { Seen = Serial; return %s }\n", p.git("rev-list", "--all", "--count"), body))
 	return p.commit(fmt.Sprint("cost ", cost))
 }
 

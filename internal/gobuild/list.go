@@ -21,6 +21,8 @@ type Package struct {
 	// TestFiles are names in Dir. TestEmbeds are the full paths of what they embed.
 	TestFiles  []string
 	TestEmbeds []string
+	// Unreadable marks test files in which the go command could not find the tests.
+	Unreadable bool
 	// Godebug is the default GODEBUG, which follows the main module's go line.
 	Godebug string
 	// Inputs are the package itself and all that its test binary links, but a standard library that cannot differ.
@@ -105,7 +107,7 @@ func (t *Toolchain) List(ctx context.Context, patterns []string) (*Listing, erro
 			pkg.Root = p.Dir
 		}
 		if main := mains[p.ImportPath]; main != nil {
-			pkg.Godebug, p = main.DefaultGODEBUG, main
+			pkg.Godebug, pkg.Unreadable, p = main.DefaultGODEBUG, main.Error != nil, main
 		}
 		for _, dep := range p.Deps {
 			if input := inputs[plainPath(dep)]; input != nil {

@@ -83,6 +83,8 @@ const (
 	// and layout, so that many samples tell more than long ones.
 	usualSample    = 10 * time.Millisecond
 	shortestSample = time.Millisecond
+	// processesPerSide is how many a budget should pay for. Short samples for all are worth more than long ones for some.
+	processesPerSide = 30
 	// usualCap is the most time that one benchmark takes, unless its operations are slow.
 	usualCap = 20 * time.Second
 )
@@ -143,19 +145,14 @@ func (e *Engine) prepare(jobs []*Job) {
 		sides += len(job.Sides)
 	}
 	e.sampleTime = usualSample
+	var share time.Duration
 	if !e.Deadline.IsZero() && sides > 0 {
-		// Short samples for all are worth more than long ones for some.
-		const processesPerSide = 30
-		e.sampleTime = min(max(e.remaining()/time.Duration(sides*processesPerSide), shortestSample), usualSample)
+		share = e.remaining() / time.Duration(sides)
+		e.sampleTime = min(max(share/processesPerSide, shortestSample), usualSample)
 		// Without enough layouts, no number of samples proves a change.
 		e.linkAllowance, e.favour = e.remaining()*2/3, e.remaining()/4
 	}
-	e.open = formTeams(jobs, e.sampleTime <= 2*shortestSample)
-	for _, t := range e.open {
-		if !e.Deadline.IsZero() {
-			t.headStart = e.remaining() / time.Duration(sides)
-		}
-	}
+	e.open = formTeams(jobs, share)
 	heap.Init(&e.open)
 	if e.SampleTime > 0 {
 		e.sampleTime = e.SampleTime

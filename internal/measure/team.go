@@ -25,8 +25,9 @@ type team struct {
 // slowSetup is the shared set-up from which serving pays.
 const slowSetup = 40 * time.Millisecond
 
-// formTeams groups the jobs. When time is short, even starting a process is a slow set-up.
-func formTeams(jobs []*Job, timeIsShort bool) teamQueue {
+// formTeams groups the jobs. share is one side's part of the budget, or 0 if there
+// is none. When that is short, even starting a process is a slow set-up.
+func formTeams(jobs []*Job, share time.Duration) teamQueue {
 	type parent struct {
 		program *Layouts
 		name    string
@@ -42,11 +43,12 @@ func formTeams(jobs []*Job, timeIsShort bool) teamQueue {
 		job.urgency = 1
 		top, _, nested := strings.Cut(first.Leaf.Name, "/")
 		key := parent{first.Layouts, top, job.Group.Procs}
+		timeIsShort := share > 0 && share < processesPerSide*2*(shortestSample+first.Leaf.SharedSetup)
 		fit := (timeIsShort || nested && first.Leaf.SharedSetup > slowSetup) && len(job.Sides) <= mostTogether && !slices.ContainsFunc(job.Sides, func(s *Side) bool {
 			return s.Leaf.First.Window == nil || s.Leaf.Twin > 0 || s.Leaf.Files.Written != ""
 		})
 		if job.team = byParent[key]; job.team == nil || !fit {
-			job.team = &team{}
+			job.team = &team{headStart: share}
 			teams = append(teams, job.team)
 			if fit {
 				job.team.id, job.team.setup, byParent[key] = len(teams), first.Leaf.SharedSetup, job.team

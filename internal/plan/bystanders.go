@@ -19,7 +19,9 @@ const fewBystanders = 8
 // findsFiles matches code that can reach a file without naming its kind.
 const findsFiles = `ReadDir|Readdir|\bWalk(Dir)?\(|\bGlob\(|DirFS|"os/exec"|"go/(parser|build|importer)"|golang\.org/x/tools/`
 
-// markBystanders marks the packages that need not even be built: their binary
+var commentLine = regexp.MustCompile(`(?m)^\s*//.*`)
+
+// markBystanders marks the packages that need not be run, nor built if they are not yet: their binary
 // is the same, only Go source and prose changed, and nothing in their own
 // source suggests that they read such files. In a large repository that is most.
 func (p *Planner) markBystanders(lineups []*lineup) {
@@ -41,11 +43,11 @@ func (p *Planner) markBystanders(lineups []*lineup) {
 	mayRead := func(file string) bool {
 		if _, done := scanned[file]; !done && strings.HasSuffix(file, ".go") {
 			text, err := os.ReadFile(file)
-			scanned[file] = err != nil || suggests.Match(text)
+			scanned[file] = err != nil || suggests.Match(commentLine.ReplaceAll(text, nil))
 		}
 		return scanned[file]
 	}
-	same := slices.DeleteFunc(slices.Clone(lineups), func(l *lineup) bool { return l.binary || l.units[1].broken != nil })
+	same := slices.DeleteFunc(slices.Clone(lineups), func(l *lineup) bool { return l.binary || l.units[1].broken != nil || l.units[1].Unreadable })
 	if len(same) <= fewBystanders {
 		return
 	}

@@ -23,6 +23,8 @@ type change struct {
 	everything bool
 	// native is set when a file that C or assembly could include changed.
 	native bool
+	// versions is set once the version of Go or of a dependency is known to differ.
+	versions bool
 }
 
 func newChange(base, head *Code, run *record.Run) *change {
@@ -37,7 +39,7 @@ func newChange(base, head *Code, run *record.Run) *change {
 		}
 	}
 	if from, to := base.Toolchain.Version, head.Toolchain.Version; from != to {
-		c.everything = true
+		c.everything, c.versions = true, true
 		run.Notice("%s is built with %s, and %s with %s", base.Label, from, head.Label, to)
 	}
 	return c
@@ -48,7 +50,7 @@ func (c *change) product(base, head *unit, run *record.Run) bool {
 	differs := c.everything || base.Toolchain.Version != head.Toolchain.Version
 	// Only a test binary has the setting.
 	if base.Godebug != head.Godebug && len(base.TestFiles) > 0 && len(head.TestFiles) > 0 {
-		differs = true
+		differs, c.versions = true, true
 		run.Notice("the go line or a godebug setting differs in %s, and with it the runtime's defaults", c.head.Label)
 	}
 	// A package that only one side imports came with a change to its importer: product or test.
@@ -60,10 +62,10 @@ func (c *change) product(base, head *unit, run *record.Run) bool {
 		case from.Module != to.Module && (from.Module == "" || to.Module == ""):
 			differs = true // one side could not find the package, and so knows no version
 		case from.Version != to.Version:
-			differs = true
+			differs, c.versions = true, true
 			run.Notice("%s changes %s from %s to %s", c.head.Label, to.Module, orLocal(from.Version), orLocal(to.Version))
 		case from.GoVersion != to.GoVersion:
-			differs = true
+			differs, c.versions = true, true
 			run.Notice("%s changes the go line of %s from %s to %s", c.head.Label, to.Module, from.GoVersion, to.GoVersion)
 		default:
 			differs = differs || c.inputDiffers(from, to)

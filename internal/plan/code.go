@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/benchrun/benchrun/internal/gobuild"
 	"github.com/benchrun/benchrun/internal/measure"
 	"github.com/benchrun/benchrun/internal/measure/testbin"
-	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/source"
 	"github.com/benchrun/benchrun/internal/source/benchcode"
 )
@@ -37,14 +37,17 @@ type unit struct {
 	*gobuild.Package
 	code *Code
 	// key is the same for the package on every side, even if the module was renamed.
-	key   string
-	tests *benchcode.Package
-	// tops are the top-level benchmarks that the pattern selects.
-	tops []string
+	key string
+	// tests parses its test files, which takes much memory and is needed only where they were edited.
+	tests func() (*benchcode.Package, error)
+	// names are its top-level benchmarks, and tops those that the pattern selects.
+	names, tops []string
 
 	layouts *measure.Layouts
-	broken  *testbin.Failure
-	leaves  map[discovery][]*testbin.Leaf
+	// fingerprint is the same for binaries with the same code and data, unless it is "".
+	fingerprint string
+	broken      *testbin.Failure
+	leaves      map[discovery][]*testbin.Leaf
 }
 
 // builds reports whether the side has the package, and it is not known to be broken.
@@ -110,16 +113,15 @@ func (p *Planner) load(ctx context.Context, c *Code, env []string) (*Code, error
 		if rel, ok := c.inTree(pkg.Dir); ok {
 			u.key = "./" + rel
 		}
-		if c.byKey[u.key] = u; len(pkg.TestFiles) == 0 {
-			// It has nothing to run, but another side may lend it a benchmark.
-			u.tests = &benchcode.Package{}
-			continue
+		u.tests = sync.OnceValues(func() (*benchcode.Package, error) { return benchcode.Load(pkg.Dir, pkg.TestFiles) })
+		if u.names, err = benchcode.Names(pkg.Dir, pkg.TestFiles); err != nil {
+			return nil, errors.New(c.relative(err.Error()))
 		}
-		if u.tests, err = benchcode.Load(pkg.Dir, pkg.TestFiles); err != nil {
-			u.tests, u.broken = &benchcode.Package{}, &testbin.Failure{State: record.Failed, Output: c.relative(err.Error())}
+		u.tops = slices.DeleteFunc(slices.Clone(u.names), func(top string) bool { return pattern.Within(top) == "" })
+		// One without test files has nothing to run, but another side may lend it a benchmark.
+		if c.byKey[u.key] = u; len(pkg.TestFiles) > 0 {
+			c.units = append(c.units, u)
 		}
-		u.tops = slices.DeleteFunc(u.tests.Benchmarks(), func(top string) bool { return pattern.Within(top) == "" })
-		c.units = append(c.units, u)
 	}
 	return c, nil
 }
@@ -178,6 +180,3 @@ func checkPatterns(codes ...*Code) error {
 	}
 	return nil
 }
-
-// unbuilt stands for all of a package that did not build, where no benchmark's name is known.
-const unbuilt = "(build)"

@@ -26,6 +26,10 @@ func (p *Planner) Comparison(ctx context.Context, base *Code, heads ...*Code) ([
 	if err := p.build(ctx, needed...); err != nil {
 		return nil, err
 	}
+	for _, l := range lineups {
+		l.compareBinaries()
+	}
+	p.markBystanders(lineups)
 	var searches []*search
 	for _, l := range lineups {
 		for _, top := range l.tops {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/benchrun/benchrun/internal/measure"
 	"github.com/benchrun/benchrun/internal/measure/testbin"
-	"github.com/benchrun/benchrun/internal/system/brief"
 )
 
 // discovery names one run of a top-level benchmark that finds its leaves.
@@ -91,7 +90,6 @@ func (p *Planner) discoverAhead(ctx context.Context, searches []*search) error {
 		}
 		open = slices.DeleteFunc(tried, func(s *search) bool { return !s.cutShort() })
 	}
-	var cut []string
 	for _, s := range searches {
 		if workers > 1 && s.stumbled() {
 			if !s.cutShort() {
@@ -101,12 +99,7 @@ func (p *Planner) discoverAhead(ctx context.Context, searches []*search) error {
 				return err
 			}
 		}
-		if s.unit.leaves[s.discovery] = s.found; s.cutShort() {
-			cut = append(cut, nameOf(testbin.Benchmark{Name: s.top}))
-		}
-	}
-	if cut = slices.Compact(cut); len(cut) > 0 {
-		p.Run.Notice("the budget had no room to run these to their end even once, so they may have more sub-benchmarks than are listed: %s", brief.List(cut, 10))
+		s.unit.leaves[s.discovery] = s.found
 	}
 	return nil
 }

@@ -23,7 +23,7 @@ func (p *Planner) lineUp(codes []*Code) []*lineup {
 			changes = append(changes, newChange(codes[0], c, p.Run))
 		}
 		for _, u := range c.units {
-			if len(u.tops) > 0 || u.broken != nil {
+			if len(u.tops) > 0 {
 				keys = append(keys, u.key)
 			}
 		}
@@ -37,9 +37,6 @@ func (p *Planner) lineUp(codes []*Code) []*lineup {
 			if l.units = append(l.units, u); u != nil {
 				l.name, l.tops = u.ImportPath, append(l.tops, u.tops...)
 			}
-		}
-		if l.tops == nil {
-			l.tops = []string{unbuilt}
 		}
 		slices.Sort(l.tops)
 		l.tops = slices.DeleteFunc(slices.Compact(l.tops), func(top string) bool { return p.skipsWhole(l.name, top) })
@@ -61,6 +58,17 @@ func (p *Planner) lineUp(codes []*Code) []*lineup {
 		lineups = append(lineups, l)
 	}
 	return lineups
+}
+
+// compareBinaries finds that nothing differs after all where the sides link the same code:
+// the change was to comments, or to functions that the linker dropped. A new version
+// is always measured, and so is native code, which may be loaded at run time.
+func (l *lineup) compareBinaries() {
+	base := l.units[0]
+	differs := func(u *unit) bool { return u == nil || u.fingerprint == "" || u.fingerprint != base.fingerprint }
+	if !slices.ContainsFunc(l.units, differs) && !slices.ContainsFunc(l.changes, func(c *change) bool { return c.native || c.versions }) {
+		l.product, l.binary = false, false
+	}
 }
 
 // needed returns the units to build. Where the binary is the same, one side speaks for all.
@@ -86,12 +94,17 @@ func (l *lineup) data(v *version) (testdata, other bool) {
 }
 
 // editedIn returns the first head whose code for a benchmark is not base's, or 0.
+// Syntax that is newer than benchrun's own Go counts as an edit.
 func (l *lineup) editedIn(top string) int {
-	if base := l.units[0]; base.builds() {
-		for side, u := range l.units {
-			if u.builds() && u.tests.Digest(top) != base.tests.Digest(top) {
-				return side
-			}
+	base := l.units[0]
+	for i, head := range l.units[1:] {
+		if !base.builds() || !head.builds() || !l.changes[i].tests(base, head) {
+			continue
+		}
+		was, errBase := base.tests()
+		is, errHead := head.tests()
+		if errBase != nil || errHead != nil || was.Digest(top) != is.Digest(top) {
+			return i + 1
 		}
 	}
 	return 0

@@ -17,12 +17,15 @@ type found struct {
 	procs int
 }
 
+// unbuilt stands for all of a package that did not build.
+const unbuilt = "(build)"
+
 // discoverAll builds the code and finds every selected leaf.
 func (p *Planner) discoverAll(ctx context.Context, code *Code) ([]found, error) {
 	if err := checkPatterns(code); err != nil {
 		return nil, err
 	}
-	units := slices.DeleteFunc(slices.Clone(code.units), func(u *unit) bool { return len(u.tops) == 0 && u.broken == nil })
+	units := slices.DeleteFunc(slices.Clone(code.units), func(u *unit) bool { return len(u.tops) == 0 && !u.Unreadable })
 	if err := p.build(ctx, units...); err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package benchcode
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -106,10 +107,12 @@ import (
 func BenchmarkX(b *testing.B) { p.Work(p.Exported) }
 `
 
+func namesIn(p *Package) []string { return slices.Sorted(maps.Keys(p.benchmarks)) }
+
 func TestDigest(t *testing.T) {
 	before := load(t, unpack(t, original))
-	if got := before.Benchmarks(); !slices.Equal(got, []string{"BenchmarkA", "BenchmarkX"}) {
-		t.Errorf("Benchmarks() = %v", got)
+	if got := namesIn(before); !slices.Equal(got, []string{"BenchmarkA", "BenchmarkX"}) {
+		t.Errorf("the benchmarks are %v", got)
 	}
 	if got := before.Digest("BenchmarkMissing"); got != "" {
 		t.Errorf("a missing benchmark has the digest %q", got)
@@ -156,7 +159,7 @@ func TestDigest(t *testing.T) {
 				t.Fatal("the edit matches nothing")
 			}
 			after, edited := load(t, unpack(t, text)), ""
-			for _, name := range before.Benchmarks() {
+			for _, name := range namesIn(before) {
 				if before.Digest(name) != after.Digest(name) {
 					edited += strings.TrimPrefix(name, "Benchmark")
 				}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -96,7 +97,7 @@ func TestLentBenchmarksBuildWhereTheirTestsCannot(t *testing.T) {
 	if !strings.HasPrefix(string(lent.files[0].src), "//go:build !never\n") {
 		t.Error("the build constraint is gone")
 	}
-	for _, name := range lent.Benchmarks() {
+	for _, name := range namesIn(lent) {
 		if lent.Digest(name) != head.Digest(name) {
 			t.Errorf("lending changed %s", name)
 		}
@@ -109,6 +110,7 @@ func TestLentBenchmarksBuildWhereTheirTestsCannot(t *testing.T) {
 func FuzzLendKeepsSyntaxAndLines(f *testing.F) {
 	f.Add("package p; import (\"a\"; . \"b\"); var (x = a.X(); y = x); const (c = iota; d); func BenchmarkA() { _ = y }")
 	f.Add("package p\nimport \"embed\"\n//go:embed x\nvar x embed.FS\ntype T[K any] int\nfunc (T[K]) M() {}\nfunc BenchmarkA(T[int])")
+	f.Add("package p\nvar s = `\nfunc BenchmarkQuoted()`\nvar f func(BenchmarkType)\nfunc (T) BenchmarkMethod() {}\nfunc /**/ Benchmark() {}")
 	f.Fuzz(func(t *testing.T, src string) {
 		dir := t.TempDir()
 		if err := os.WriteFile(filepath.Join(dir, "a_test.go"), []byte(src), 0o644); err != nil {
@@ -118,7 +120,10 @@ func FuzzLendKeepsSyntaxAndLines(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if err := Lend(p, p.Benchmarks(), dir); err != nil {
+		if names, err := Names(dir, []string{"a_test.go"}); err != nil || !slices.Equal(names, namesIn(p)) {
+			t.Errorf("the tokens give %q, %v, and the syntax %q", names, err, namesIn(p))
+		}
+		if err := Lend(p, namesIn(p), dir); err != nil {
 			t.Fatal(err)
 		}
 		for _, lent := range load(t, dir).files {

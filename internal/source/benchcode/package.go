@@ -10,13 +10,10 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // A Package is the test code of one folder, its external test package included.
@@ -85,11 +82,6 @@ func Load(dir string, testFiles []string) (*Package, error) {
 	}
 	p.link(dir)
 	return p, nil
-}
-
-// Benchmarks returns the sorted names of the Benchmark functions, in full.
-func (p *Package) Benchmarks() []string {
-	return slices.Sorted(maps.Keys(p.benchmarks))
 }
 
 func (f *file) offset(pos token.Pos) int { return int(pos - f.syntax.FileStart) }
@@ -181,11 +173,4 @@ func declaredNames(node ast.Node) (names []string) {
 		}
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return name == "_" })
-}
-
-// isBenchmark follows go test, for which Benchmarking is not one.
-func isBenchmark(name string) bool {
-	rest, ok := strings.CutPrefix(name, "Benchmark")
-	first, _ := utf8.DecodeRuneInString(rest)
-	return ok && !unicode.IsLower(first)
 }

@@ -1,4 +1,4 @@
-// Package blind has the changes that CPU time on one shared core would misjudge.
+// Package blind has the changes that short samples of CPU time on one shared core would misjudge.
 // knob.Changed turns each from its base form to its head form.
 package blind
 
@@ -99,6 +99,13 @@ func Cycle() []uint32 {
 
 // Brief is a fraction of a microsecond of work, at head 80% more.
 func Brief() { Spin(pick(200, 360)) }
+
+// Append is a little work, and at head a compaction when i is a multiple of four million.
+func Append(i int) {
+	if Spin(20); knob.Changed && i%4_000_000 == 0 {
+		Spin(20_000_000)
+	}
+}
 
 // Store writes a file that is twice as long at head.
 func Store(path string) error { return os.WriteFile(path, make([]byte, pick(1000, 2000)), 0o600) }

@@ -21,6 +21,12 @@ func sleepEvery(b *testing.B, every int) {
 func BenchmarkSleepAlways(b *testing.B) { sleepEvery(b, 1) }
 func BenchmarkSleepRarely(b *testing.B) { sleepEvery(b, 100) }
 
+func BenchmarkCompactsRarely(b *testing.B) {
+	for i := 1; b.Loop(); i++ {
+		Append(i)
+	}
+}
+
 func BenchmarkGlobalLock(b *testing.B) {
 	b.RunParallel(func(pb *testing.PB) {
 		for pb.Next() {

@@ -1,9 +1,12 @@
 package gobuild
 
 import (
+	"crypto/sha256"
 	"debug/elf"
 	"debug/gosym"
 	"fmt"
+	"io"
+	"strings"
 )
 
 // Address returns where a function starts in a layout, which must be an ELF binary.
@@ -29,4 +32,27 @@ func (p *Program) Address(layout int, function string) (uint64, error) {
 		return f.Entry, nil
 	}
 	return 0, fmt.Errorf("%s has no function %s", p.path(layout), function)
+}
+
+// Fingerprint identifies the code and data of the first layout, or is "" unless that is an ELF
+// binary. It leaves out what names folders and lines, which differ between equal programs.
+func (p *Program) Fingerprint() string {
+	file, err := elf.Open(p.path(1))
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	sum := sha256.New()
+	for _, s := range file.Sections {
+		if strings.HasPrefix(s.Name, ".note.") || s.Name == ".gopclntab" || s.Name == ".go.module" {
+			continue
+		}
+		if fmt.Fprintln(sum, s.Name, s.Size); s.Type == elf.SHT_NOBITS {
+			continue
+		}
+		if _, err := io.Copy(sum, s.Open()); err != nil {
+			return ""
+		}
+	}
+	return string(sum.Sum(nil))
 }
