@@ -17,7 +17,7 @@ import (
 const fewBystanders = 8
 
 // findsFiles matches code that can reach a file without naming its kind.
-const findsFiles = `ReadDir|Readdir|\bWalk(Dir)?\(|\bGlob\(|DirFS|"os/exec"|"go/(parser|build|importer)"|golang\.org/x/tools/`
+const findsFiles = `ReadDir|Readdir|(path|fs|afero)\.(Walk|Glob)|DirFS|"os/exec"|"go/(parser|build|importer)"|golang\.org/x/tools/`
 
 var commentLine = regexp.MustCompile(`(?m)^\s*//.*`)
 

@@ -69,7 +69,7 @@ func rowDetails(r *compare.Row) []string {
 		figures += ", interval " + interval(r)
 	}
 	lines := []phrase{join(filter([]phrase{verdict(r), figures}, func(p phrase) bool { return p != "" }), ": ")}
-	for i, c := range r.Causes[:min(len(r.Causes), 3)] {
+	for i, c := range leadingCauses(r, 3) {
 		lines = append(lines, causeLine(r, c, i == 0))
 	}
 	if r.Accepted != "" {

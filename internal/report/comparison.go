@@ -139,7 +139,7 @@ func (d *document) findChanges(matches []*match, word phrase) {
 			}
 		}
 		if i := slices.IndexFunc(m.rows, func(r *compare.Row) bool { return r.Verdict == m.lead.Verdict && r.Causes != nil }); i >= 0 {
-			text += ". The largest cause is " + site(m.rows[i].Causes[0])
+			text += ". The largest cause is " + site(leadingCauses(m.rows[i], 1)[0])
 		}
 		if m.lead.Accepted != "" {
 			text += ". The policy accepts this: " + prose(clip(m.lead.Accepted, longestName))

@@ -43,7 +43,7 @@ func (d *document) explain(matches []*match) {
 			if r.Unit == record.Time {
 				limit = 3
 			}
-			for i, c := range r.Causes[:min(len(r.Causes), limit)] {
+			for i, c := range leadingCauses(r, limit) {
 				e.causes = append(e.causes, cause{causeLine(r, c, i == 0), clip(plain(strings.TrimSpace(strings.ReplaceAll(c.Source, "\t", " "))), 200)})
 				shown = append(shown, c.Profile)
 			}
@@ -70,6 +70,17 @@ func (d *document) explain(matches []*match) {
 			d.reasons = append(d.reasons, e)
 		}
 	}
+}
+
+// leadingCauses returns the largest few, but starts with one that moved the way the row did.
+func leadingCauses(r *compare.Row, limit int) []record.Cause {
+	causes := slices.Clone(r.Causes)
+	if r.BaseValue != nil && r.HeadValue != nil {
+		if i := slices.IndexFunc(causes, func(c record.Cause) bool { return c.Delta*(*r.HeadValue-*r.BaseValue) > 0 }); i > 0 {
+			causes = slices.Concat(causes[i:i+1], causes[:i], causes[i+1:])
+		}
+	}
+	return causes[:min(len(causes), limit)]
 }
 
 func profileName(kind record.ProfileKind) phrase {
