@@ -70,3 +70,19 @@ func BenchmarkSizes(b *testing.B) {
 	}
 	p.wantNoProcess()
 }
+
+func TestEndlessSubBenchmarksAreRefused(t *testing.T) {
+	t.Parallel()
+	newModule(t, `
+-- m_test.go --
+package m
+
+import "testing"
+
+func BenchmarkEndless(b *testing.B) {
+	for {
+		b.Run("", func(*testing.B) {})
+	}
+}
+`).quick("run", "-cpu=1").wantExit(exitError).wantText("more than the 50000", "-bench")
+}

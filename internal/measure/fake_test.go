@@ -32,8 +32,8 @@ type script struct {
 	stallEvery int
 	// failsInLayout fails it in that layout alone.
 	failsInLayout int
-	// stalledPilot makes it seem this many times slower until it is first paired.
-	stalledPilot float64
+	// stalledPilot makes it seem this many times slower until it is first paired, and stalledRamp until it is inspected.
+	stalledPilot, stalledRamp float64
 	// collectsAbove makes it a tenth slower at larger N.
 	collectsAbove int
 	// needsSiblings fails it unless they run too, and brokenSibling if they do.
@@ -130,6 +130,9 @@ func (r *rig) result(spec testbin.Spec, together int) (testbin.Result, error) {
 	cpu := (s.once + s.perOp*n + s.stall*float64(spec.N/max(1, s.stallEvery))) * math.Exp(s.noise*r.random.NormFloat64())
 	if r.paired = r.paired || shared; !r.paired {
 		cpu *= max(1, s.stalledPilot)
+	}
+	if spec.Hook.Call == 0 {
+		cpu *= max(1, s.stalledRamp)
 	}
 	if s.collectsAbove > 0 && spec.N > s.collectsAbove {
 		cpu *= 1.1

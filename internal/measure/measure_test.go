@@ -34,6 +34,7 @@ func TestMethodAndVerdict(t *testing.T) {
 		{"one layout breaks it", plain, with(func(s *script) { s.failsInLayout = 3 }), compare.Same, 1, ""},
 		{"one layout breaks it in turns", with(func(s *script) { s.failsInLayout = 2 }), with(func(s *script) { s.concurrent = true }), compare.Same, 1, "goroutines"},
 		{"a stall in one pilot", with(func(s *script) { s.collectsAbove = 5000 }), with(func(s *script) { s.collectsAbove, s.stalledPilot = 5000, 5 }), compare.Same, 1, ""},
+		{"a stall in one ramp", with(func(s *script) { s.collectsAbove, s.stalledRamp = 1000, 20 }), with(func(s *script) { s.collectsAbove, s.perOp = 1000, 1700 }), compare.Worse, 1.7, ""},
 		{"ignores N", script{once: 450e6}, script{once: 900e6}, compare.Worse, 2, ""},
 		{"seconds an operation", script{perOp: 4e9, noise: 0.003}, script{perOp: 6.4e9}, compare.Worse, 1.6, ""},
 		{"sensitive to alignment", with(func(s *script) { s.misaligned = 0.25 }), with(func(s *script) { s.misaligned, s.perOp = 0.25, 1050 }), compare.Worse, 1.05, ""},

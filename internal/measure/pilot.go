@@ -162,6 +162,11 @@ func (e *Engine) inspect(ctx context.Context, job *Job, s *Side) error {
 			// The machine is busy, so the wall clock made operations look longer than a shared core will.
 			s.n, s.perOp = int(float64(s.n)*min(s.perOp/cpu, 4)), max(cpu, s.perOp/4)
 		}
+		if span := float64(s.inspected.Span) / float64(result.N); 3*span < s.perOp && !s.once && e.Iterations == 0 {
+			// Not even the collector explains so much, so a stall, or set-up's own collection, fell in the ramp.
+			factor := min(s.perOp/span, longSample)
+			s.n, s.perOp = int(min(float64(s.n)*factor, mostOps)), s.perOp/factor
+		}
 		if !s.concurrent() || s.inspected.Others > s.inspected.CPU/4 {
 			break
 		}

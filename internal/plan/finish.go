@@ -27,8 +27,8 @@ func (p *Planner) skipsWhole(pkg, top string) bool {
 
 // finish drops what the policy leaves out, and refuses a plan with nothing in it.
 func (p *Planner) finish(ctx context.Context, jobs []*measure.Job, code *Code) ([]*measure.Job, error) {
-	if len(jobs) > MostBenchmarks {
-		return nil, fmt.Errorf("%d benchmarks are more than the %d that one run takes; narrow -bench or the packages", len(jobs), MostBenchmarks)
+	if len(jobs) > testbin.MostBenchmarks {
+		return nil, testbin.ErrTooMany
 	}
 	rules := &p.Run.Policy
 	// The policy file's directions win over the benchmarks' own.

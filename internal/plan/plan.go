@@ -60,9 +60,6 @@ type Planner struct {
 	cleanups []func()
 }
 
-// MostBenchmarks is the limit on one run's benchmarks.
-const MostBenchmarks = 50_000
-
 // Close frees the planner's checkouts and binaries.
 func (p *Planner) Close() {
 	for _, cleanup := range slices.Backward(p.cleanups) {

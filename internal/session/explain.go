@@ -50,7 +50,8 @@ func (s *Session) explain(ctx context.Context, jobs []*measure.Job) error {
 			s.Run.Notice("the budget ended with %d benchmarks not profiled", len(subjects)-i)
 			return nil
 		case errors.As(err, &failure):
-			subject.job.Group.Note("it could not be profiled: " + failure.Output)
+			why, _, _ := strings.Cut(failure.Output, "\n")
+			subject.job.Group.Note("it could not be profiled: " + why)
 		case err != nil:
 			return err
 		}

@@ -1,10 +1,12 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/benchrun/benchrun/internal/system/cache"
 )
@@ -80,7 +82,7 @@ func (r *Repo) newTree(ctx context.Context, role string, l *listing, patch strin
 
 func (t *Tree) fill(ctx context.Context, l *listing, patch string) error {
 	if err := t.sync(ctx, l); err != nil {
-		return fmt.Errorf("copying the source to the cache (BENCHRUN_CACHE moves it): %w", err)
+		return notCopied(err)
 	}
 	if patch != "" {
 		if err := t.apply(ctx, patch); err != nil {
@@ -96,10 +98,17 @@ func (t *Tree) fill(ctx context.Context, l *listing, patch string) error {
 		}
 	}
 	// An old commit may lack the folder. It then has no packages there.
-	if err := os.MkdirAll(t.Dir, 0o755); err != nil {
-		return err
+	if err := cmp.Or(os.MkdirAll(t.Dir, 0o755), t.files.save(t.manifestFile())); err != nil {
+		return notCopied(err)
 	}
-	return t.files.save(t.manifestFile())
+	return nil
+}
+
+func notCopied(err error) error {
+	if refused(err) && strings.Contains(err.Error(), "unable to read") {
+		return fmt.Errorf("this clone lacks some of the commit's files; run `git fetch --refetch`, or clone again\n%w", err)
+	}
+	return fmt.Errorf("cannot copy the source to the cache: %w; free some space, or point BENCHRUN_CACHE elsewhere", err)
 }
 
 func (t *Tree) path(name string) string { return filepath.Join(t.Root, name) }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -37,6 +38,12 @@ func (l *Leaf) CutShort() bool {
 	return l != nil && l.Failure != nil && errors.Is(l.Failure, ErrCutShort)
 }
 
+// MostBenchmarks is the limit on one run's benchmarks.
+const MostBenchmarks = 50_000
+
+// ErrTooMany refuses a run past that limit.
+var ErrTooMany = fmt.Errorf("there are more than the %d benchmarks that one run takes; narrow -bench or the packages", MostBenchmarks)
+
 // mostCrashes is how many crashing leaves discovery steps over in one top-level benchmark.
 const mostCrashes = 20
 
@@ -67,6 +74,9 @@ func (r *Runner) Discover(ctx context.Context, spec Spec, top string, pattern Pa
 		cut := !timer.Stop() && p.exit != nil
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
+		}
+		if len(p.out.calls()) > MostBenchmarks {
+			return nil, ErrTooMany
 		}
 		found, crash := p.leaves(top)
 		if cut {

@@ -68,7 +68,11 @@ func (r *Runner) start(ctx context.Context, spec Spec, selection []string) (*pro
 	p.out = newTranscript(config.Token, spec.Procs)
 	// The timeout is for one benchmark, and discovery runs many in a process.
 	if config.Mode == hook.Discover {
-		p.out.began = func() { deadline.Reset(spec.Timeout) }
+		p.out.began = func() {
+			if deadline.Reset(spec.Timeout); len(p.out.calls()) > MostBenchmarks {
+				cancel()
+			}
+		}
 	}
 	cmd.Stdout, cmd.Stderr = p.out, p.out
 	var wait func() error
