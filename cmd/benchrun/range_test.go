@@ -202,7 +202,10 @@ func BenchmarkIdle(b *testing.B) {
 	if runs := len(p.read("../idle")); runs != 0 {
 		t.Errorf("bisect ran unaffected benchmarks %d times", runs)
 	}
-	rows := p.overRange("history", first).wantExit(exitDone).rows("p8.Idle/leaf", record.Time)
+	rows := p.overRange("history", first, "-out=../trend").wantExit(exitDone).rows("p8.Idle/leaf", record.Time)
+	if run, err := record.Load(p.path("../trend")); err != nil || run.Comparisons != 3 {
+		t.Errorf("want only the three sampled points to count as comparisons: %+v, %v", run, err)
+	}
 	if runs := len(p.read("../idle")); runs != 9 || len(rows) != 3 || slices.ContainsFunc(rows, func(r compare.Row) bool { return r.Verdict != compare.Same }) {
 		t.Errorf("history ran unaffected benchmarks %d times, want once each, and gave %+v", runs, rows)
 	}

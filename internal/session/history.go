@@ -105,7 +105,15 @@ func (r *commitRange) addPoints(ctx context.Context, place int, groups []*record
 		job.Open = func() []compare.Question { return r.blurred(g, entry) }
 		jobs = append(jobs, job)
 	}
-	r.Run.Comparisons = len(r.Run.Groups) * (len(r.Run.Revisions) - 1)
+	// A point that is not sampled can raise no alarm, and must not use up the allowance for them.
+	r.Run.Comparisons = 0
+	for _, g := range r.Run.Groups {
+		for _, e := range g.Entries[1:] {
+			if e.State == "" {
+				r.Run.Comparisons++
+			}
+		}
+	}
 	return r.measure(ctx, jobs)
 }
 
