@@ -12,15 +12,27 @@ refuse() {
   exit 2
 }
 
+has_artifacts() {
+  [[ $GITHUB_SERVER_URL == https://github.com || $GITHUB_SERVER_URL == *.ghe.com ]]
+}
+
 build() {
   command -v go >/dev/null || refuse "Go is not installed: run actions/setup-go first."
+  if [[ $BENCHRUN_MERGE == true ]] && ! has_artifacts; then
+    refuse "GitHub Enterprise Server has no artifact service that this action can use, so it cannot merge shards there. Run the gate in one job, or carry the run folders yourself and call benchrun merge."
+  fi
+  # Only from 1.21 on can Go fetch the newer toolchain that builds benchrun.
+  if [[ $(env -u GOROOT GOTOOLCHAIN=local "$BENCHRUN_GO" version) =~ go1\.(1?[0-9]|20)[^0-9] ]]; then
+    refuse "Building benchrun needs Go 1.21 or later. Set up a newer Go in an earlier step, and give its path as the go input."
+  fi
   local work
   work=$(mktemp -d "$RUNNER_TEMP/benchrun.XXXXXX")
   # The job's Go settings are meant for the code under test, and its Go may be
   # older than benchrun needs.
-  env GOTOOLCHAIN=auto GOWORK=off GOFLAGS=-mod=readonly GOOS= GOARCH= GOEXPERIMENT= CGO_ENABLED=0 \
-    go build -C "$GITHUB_ACTION_PATH" -buildvcs=false -o "$work/bin/" ./cmd/benchrun
+  env -u GOROOT GOTOOLCHAIN=auto GOWORK=off GOFLAGS=-mod=readonly GOOS= GOARCH= GOEXPERIMENT= CGO_ENABLED=0 \
+    "$BENCHRUN_GO" build -C "$GITHUB_ACTION_PATH" -buildvcs=false -o "$work/bin/" ./cmd/benchrun
   output work "$work"
+  if has_artifacts; then output upload true; fi
 }
 
 run() {
@@ -46,6 +58,10 @@ run() {
     args=(gate -out "$dir")
   fi
   while IFS= read -r -d '' word; do args+=("$word"); done <"$words"
+
+  # In a container job the checkout belongs to another user, and actions/checkout trusts it only for itself.
+  local settings=${GIT_CONFIG_COUNT:-0}
+  export "GIT_CONFIG_KEY_$settings=safe.directory" "GIT_CONFIG_VALUE_$settings=*" GIT_CONFIG_COUNT=$((settings + 1))
 
   output dir "$dir"
   output artifact "$name"
@@ -89,7 +105,7 @@ post_comment() {
 comment() {
   [[ -n $BENCHRUN_PULL_REQUEST ]] || return 0
   export MARKER="<!-- benchrun: $BENCHRUN_NAME -->"
-  export GH_HOST=${GITHUB_SERVER_URL#*://}
+  export GH_HOST=${GITHUB_SERVER_URL#*://} GH_ENTERPRISE_TOKEN=$GH_TOKEN
   post_comment ||
     echo "::notice title=benchrun::No comment was written: that needs the gh command and pull-requests: write, which a fork's pull request never has. The report is in the job summary."
 }

@@ -20,6 +20,9 @@ inputs:
   comment:
     description: Set to false to write no pull request comment.
     default: 'true'
+  go:
+    description: The go command that builds benchrun, where the job's own is older than 1.21.
+    default: go
   token:
     description: The token that writes the comment.
     default: ${{ github.token }}
@@ -39,6 +42,9 @@ runs:
       id: build
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/action.sh" build
+      env:
+        BENCHRUN_GO: ${{ inputs.go }}
+        BENCHRUN_MERGE: ${{ inputs.merge }}
 
     - name: Download the shards
       if: inputs.merge == 'true'
@@ -61,7 +67,7 @@ runs:
 
     - name: Upload the run folder
       id: upload
-      if: ${{ !cancelled() && steps.run.outputs.dir != '' }}
+      if: ${{ !cancelled() && steps.run.outputs.dir != '' && steps.build.outputs.upload == 'true' }}
       uses: actions/upload-artifact@v7
       with:
         name: ${{ steps.run.outputs.artifact }}

@@ -62,7 +62,7 @@ func BenchmarkSizes(b *testing.B) {
 	p.replace("m.go", "Cost = 1", "Cost = 4")
 	// This fills the caches, so that the budget is not spent on builds.
 	p.quick("gate", "-bench=Work").wantExit(exitGateFailed)
-	r := p.quick("gate", "-budget=30s").wantExit(exitError).wantText("no room", "-budget")
+	r := p.quick("gate", "-budget=30s").wantExit(exitGateFailed).wantText("no room", "Sizes/huge, Sizes/after: the run ended before a sample was taken; raise -budget")
 	r.wantValues("Work", "cost/op", 1, 4)
 	r.wantValues("Sizes/small", "cost/op", 1, 4)
 	for _, name := range []string{"Sizes/huge", "Sizes/after"} {

@@ -6,13 +6,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
 // plant is a change to one function. Every benchmark also runs an innocent
 // function that costs about as much as the guilty one did.
 type plant struct {
-	name, unit string
+	name string
+	unit metric.Unit
 	// code has the function guilty<name>. The patch replaces before with after.
 	code, before, after string
 	// setUp and call are the benchmark's set-up and loop body, where they are not the usual.
@@ -70,7 +72,7 @@ func guiltySetUp() {
 func guiltyFaster() {
 	for range 2000 { Sink = Sink*31 + Sink>>7 }
 }`},
-	{name: "SmallAllocation", unit: record.Allocs, before: "name = nil", after: "name = make([]byte, 24)", call: "large(); guiltySmallAllocation()", code: `
+	{name: "SmallAllocation", unit: metric.Allocs, before: "name = nil", after: "name = make([]byte, 24)", call: "large(); guiltySmallAllocation()", code: `
 var name, buffer []byte
 
 func large() { buffer = make([]byte, 4096) }
@@ -137,7 +139,7 @@ func innocent() {
 
 	var misses []string
 	for _, c := range plants {
-		row := r.row(c.name, cmp.Or(c.unit, record.Time))
+		row := r.row(c.name, cmp.Or(c.unit, metric.Time))
 		t.Logf("%s %s: %+v", c.name, row.Verdict, row.Causes)
 		var first record.Cause
 		if len(row.Causes) > 0 {
@@ -155,7 +157,7 @@ func innocent() {
 	if len(misses) > 1 {
 		t.Errorf("the planted function is not the first cause of %v: %s", misses, r)
 	}
-	if causes := r.row("Equal", record.Time).Causes; causes != nil {
+	if causes := r.row("Equal", metric.Time).Causes; causes != nil {
 		t.Errorf("equal code has causes: %+v", causes)
 	}
 }
@@ -190,7 +192,7 @@ func BenchmarkWork(b *testing.B) {
 }
 `)
 	p.replace("m.go", "Size = 64", "Size = 256")
-	causes := p.quick("compare", onTheClock, "-no-profile=false").wantExit(0).row("Work", record.Bytes).Causes
+	causes := p.quick("compare", onTheClock, "-no-profile=false").wantExit(0).row("Work", metric.Bytes).Causes
 	if len(causes) != 1 || causes[0].Function != "example.com/m.work" {
 		t.Errorf("the causes are %+v", causes)
 	}

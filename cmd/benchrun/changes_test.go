@@ -141,7 +141,7 @@ func BenchmarkAdded(b *testing.B) {
 		t.Error("a loss in a rewritten benchmark passes the gate")
 	}
 	r.wantVerdict("Added", "ns/op", compare.Added)
-	r.wantVerdict("Gone", "ns/op", compare.Removed)
+	r.wantValues("Gone", "cost/op", 1, 2)
 
 	p.quick("compare", "-as-is", "-bench=Sized").wantExit(0).wantValues("Sized", "cost/op", 8, 2)
 }
@@ -150,16 +150,15 @@ func TestPackagesComeAndGo(t *testing.T) {
 	t.Parallel()
 	one := spinner + workBenchmark
 	p := newRepo(t, inPackage("a/util", one)+inPackage("b/util", one)+inPackage("old", one)+inPackage("broken", one)+
-		inPackage("nested", one+"-- go.mod --\nmodule example.com/nested\n")+"-- go.mod --\nmodule example.com/m\n\ngo 1.24\n")
+		inPackage("nested", one+"-- go.mod --\nmodule example.com/nested\n\ngo 1.24\n")+"-- go.mod --\nmodule example.com/m\n\ngo 1.24\n")
 	p.replace("a/util/m.go", "Cost = 1", "Cost = 4")
 	p.replace("nested/m.go", "Cost = 1", "Cost = 4")
 	p.git("mv", "old", "new")
 	r := p.quick("gate").wantExit(1)
 	r.wantValues("a/util.Work", "cost/op", 1, 4)
 	r.wantUnsampled("b/util.Work")
-	r.wantVerdict("old.Work", "ns/op", compare.Removed)
-	r.wantVerdict("new.Work", "ns/op", compare.Added)
-	r.wantText("-C nested")
+	r.wantValues("nested.Work", "cost/op", 1, 4)
+	r.wantVerdict("new.Work", "ns/op", compare.Same)
 
 	p.writeFile("broken/m.go", "package m\n\nconst Cost = undefinedName\n")
 	r = p.quick("gate", "./broken", "./b/...").wantExit(2)
@@ -261,5 +260,5 @@ func TestAPackagesFirstBenchmarkIsLentToBase(t *testing.T) {
 	}
 	p.commit("add the benchmark")
 	p.git("rm", "-q", "m_test.go")
-	p.quick("gate").wantExit(2).wantVerdict("Work", "ns/op", compare.Removed)
+	p.quick("gate").wantExit(0).wantVerdict("Work", "ns/op", compare.Removed)
 }

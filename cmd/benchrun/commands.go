@@ -43,7 +43,7 @@ func (a *app) commands() []*cli.Command {
 		},
 		{
 			Name: "gate", Usage: "May this merge?", ArgsUsage: "[packages]",
-			Description: "As compare, but reads .benchrun.toml and exits with 1 if anything got worse.\n\n" +
+			Description: "As compare, but reads .benchrun.toml, and exits with 1 if anything got worse\nand with 2 if evidence is missing.\n\n" +
 				"Examples:\n  benchrun gate\n  benchrun gate -threshold 5% -budget 10m -format junit",
 			Flags: slices.Concat(changeFlags(), []cli.Flag{
 				&cli.BoolFlag{Name: "strict", Usage: "also fail on anything that could not be judged"},

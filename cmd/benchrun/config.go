@@ -29,7 +29,8 @@ func (a *app) config(c *cli.Command) (session.Config, error) {
 	cfg := session.Config{
 		Dir: pathArg(c, "."), Out: pathArg(c, c.String("out")),
 		Plan: plan.Options{
-			Packages: packagesOf(c), Bench: c.String("bench"), Timeout: c.Duration("timeout"), AsIs: c.Bool("as-is"),
+			Packages: packagesOf(c), Bench: c.String("bench"), Benchtime: c.String("benchtime"),
+			Timeout: c.Duration("timeout"), AsIs: c.Bool("as-is"),
 			Build: gobuild.Options{Flags: buildFlagsOf(c), Exec: c.String("exec")},
 		},
 		TestFlags: a.testArgs, Skip: c.String("skip"), Budget: c.Duration("budget"), Strict: c.Bool("strict"),
@@ -82,9 +83,6 @@ func packagesOf(c *cli.Command) []string {
 		if rel, err := filepath.Rel(pathArg(c, "."), p); filepath.IsAbs(p) && err == nil {
 			packages[i] = "./" + filepath.ToSlash(rel)
 		}
-	}
-	if len(packages) == 0 {
-		return []string{"./..."}
 	}
 	return packages
 }

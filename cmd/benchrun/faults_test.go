@@ -126,10 +126,37 @@ func TestARunKilledAtAnyMomentHarmsNothing(t *testing.T) {
 		r.wait()
 		p.wantNoProcess()
 	}
+	p.await("the killed runs' scratch folders to go", func() bool {
+		left, _ := filepath.Glob(p.path("../br*/*"))
+		return left == nil
+	})
 	if diff := cmp.Diff(before, p.contents(".")); diff != "" {
 		t.Errorf("the checkout changed:\n%s", diff)
 	}
 	p.quick("compare", "-out=../out").wantExit(0).wantValues("Work", "cost/op", 1, 4)
+}
+
+func TestARunLeavesOthersScratchFoldersAndSurvivesTheLossOfItsOwn(t *testing.T) {
+	t.Parallel()
+	p := newModule(t, spinner+workBenchmark+`
+-- ../br123/benchrun.lock --
+another run's
+-- tidy_test.go --
+package m
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func BenchmarkTidy(b *testing.B) {
+	os.RemoveAll(filepath.Dir(os.TempDir()))
+	BenchmarkWork(b)
+}
+`)
+	p.with("TMPDIR="+p.path("..")).quick("run", "-turns", "-bench=Tidy").wantExit(exitDone).row("Tidy", "cost/op")
+	p.read("../br123/benchrun.lock")
 }
 
 func TestTwoRunsAtOnce(t *testing.T) {
@@ -174,7 +201,7 @@ func TestRunFolderFaults(t *testing.T) {
 	}
 	p.writeFile("../out/run.json", saved["run.json"][:100])
 	p.benchrun("report", "../out").wantExit(2).wantText("run.json is damaged")
-	p.writeFile("../out/run.json", strings.Replace(saved["run.json"], `"format": 1`, `"format": 99`, 1))
+	p.writeFile("../out/run.json", strings.Replace(saved["run.json"], `"format": 2`, `"format": 99`, 1))
 	p.benchrun("report", "../out").wantExit(2).wantText("upgrade benchrun")
 }
 

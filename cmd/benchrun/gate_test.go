@@ -59,9 +59,9 @@ reason = "stale"
 	if row := r.wantVerdict("Accepted", "cost/op", compare.Worse); row.Accepted != "worth it" || row.Blocks != "" {
 		t.Errorf("the acceptance did not apply: %+v", row)
 	}
-	p.quick("gate", "-bench=Accepted|Skips").wantExit(0)
+	p.quick("gate", "-bench=Accepted").wantExit(0)
+	p.quick("gate", "-bench=Accepted|Skips").wantExit(2).wantText("skips at head", "[[accept]]")
 	p.quick("gate", "-bench=Accepted|Skips", "-strict").wantExit(1)
-	p.quick("gate", "-bench=Skips").wantExit(2).wantText("nothing was measured")
 	p.quick("gate", "-bench=Excluded").wantExit(2).wantText("leaves out every benchmark")
 	p.writeFile(".benchrun.toml", "\ntreshold = \"5%\"\n")
 	p.quick("gate").wantExit(2).wantText(".benchrun.toml:2", "treshold")

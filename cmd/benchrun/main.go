@@ -63,7 +63,7 @@ func (a *app) root() *cli.Command {
 			"  benchrun compare              what did my change do?\n" +
 			"  benchrun run -bench Parse     which impl= variant is best?\n" +
 			"  benchrun help gate            a command's flags and examples\n\n" +
-			"Exit code 0 is done, 1 a failed gate, and 2 wrong usage or something not measured.",
+			"Exit code 0 is done, 1 a failed gate, and 2 wrong usage or missing evidence.",
 		Version:               version(),
 		Writer:                a.stdout,
 		ErrWriter:             a.stderr,

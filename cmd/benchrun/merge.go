@@ -6,7 +6,6 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -39,10 +38,6 @@ func (a *app) merge(_ context.Context, c *cli.Command) error {
 	run, err := shards.Save(out)
 	if err != nil {
 		return err
-	}
-	// A merge is a gate even where its shards were made by compare.
-	if run.Kind == record.Compare && compare.Judge(run).Outcome == compare.Regression {
-		a.exit = exitGateFailed
 	}
 	return a.conclude(c, run, out)
 }

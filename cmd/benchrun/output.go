@@ -37,7 +37,7 @@ func (a *app) conclude(c *cli.Command, run *record.Run, dir string) error {
 	}
 	if c.String("format") != "text" {
 		// Whoever reads only the log must still learn why it failed.
-		for _, reason := range result.Reasons {
+		for _, reason := range result.Reasons() {
 			fmt.Fprintln(a.stderr, "benchrun:", reason)
 		}
 	}

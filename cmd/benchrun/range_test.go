@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -113,7 +114,7 @@ func TestBisectLendsANewBenchmarkToOldCommitsAndShowsTheCause(t *testing.T) {
 	p.commit("add the benchmark")
 	r := p.overRange("bisect", base, "-no-profile=false").wantCulprit(culprit)
 	if !slices.ContainsFunc(r.Rows, func(row compare.Row) bool {
-		return record.IsMemory(row.Unit) && len(row.Causes) > 0 && row.Causes[0].Function == "example.com/m.Fill" && row.Causes[0].Touched
+		return row.Unit.Exact() && len(row.Causes) > 0 && row.Causes[0].Function == "example.com/m.Fill" && row.Causes[0].Touched
 	}) {
 		t.Errorf("Fill is not named as the cause: %s", r)
 	}
@@ -138,7 +139,7 @@ func TestHistoryExtendsAnEarlierRunAndRefusesAnother(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, sample := range run.Groups[0].Entries[2].Samples {
-			value, _ := sample.Value(record.Time)
+			value, _ := sample.Value(metric.Time)
 			nanos = append(nanos, value)
 		}
 		return nanos
@@ -202,7 +203,7 @@ func BenchmarkIdle(b *testing.B) {
 	if runs := len(p.read("../idle")); runs != 0 {
 		t.Errorf("bisect ran unaffected benchmarks %d times", runs)
 	}
-	rows := p.overRange("history", first, "-out=../trend").wantExit(exitDone).rows("p8.Idle/leaf", record.Time)
+	rows := p.overRange("history", first, "-out=../trend").wantExit(exitDone).rows("p8.Idle/leaf", metric.Time)
 	if run, err := record.Load(p.path("../trend")); err != nil || run.Comparisons != 3 {
 		t.Errorf("want only the three sampled points to count as comparisons: %+v, %v", run, err)
 	}

@@ -97,10 +97,7 @@ replace example.com/sub => ../sub
 
 func TestSeveralModules(t *testing.T) {
 	t.Parallel()
-	module := func(name string) string {
-		return inPackage(name, "\n-- go.mod --\nmodule example.com/"+name+"\n\ngo 1.24\n"+spinner+workBenchmark)
-	}
-	p := newRepo(t, module("a")+module("b"))
+	p := newRepo(t, nestedModule("a")+nestedModule("b"))
 	p.replace("a/m.go", "Cost = 1", "Cost = 4")
 	check := func(r *result) {
 		r.wantExit(0).wantValues("a.Work", "cost/op", 1, 4)

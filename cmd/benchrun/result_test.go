@@ -6,10 +6,11 @@ import (
 	"strings"
 
 	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/metric"
 )
 
 // wantValues checks the figures of a row whose unit is exact.
-func (r *result) wantValues(benchmark, unit string, base, head float64) compare.Row {
+func (r *result) wantValues(benchmark string, unit metric.Unit, base, head float64) compare.Row {
 	r.t.Helper()
 	row := r.row(benchmark, unit)
 	near := func(got *float64, want float64) bool { return got != nil && *got >= want*0.99 && *got <= want*1.01 }
@@ -74,14 +75,14 @@ func (r *result) wantText(texts ...string) *result {
 }
 
 // rows returns the rows in a unit of a benchmark, named "Name" or "package.Name" by the last element of its import path.
-func (r *result) rows(benchmark, unit string) []compare.Row {
+func (r *result) rows(benchmark string, unit metric.Unit) []compare.Row {
 	return slices.DeleteFunc(slices.Clone(r.Rows), func(row compare.Row) bool {
 		return row.Unit != unit || row.Benchmark != benchmark && !strings.HasSuffix(row.Package+"."+row.Benchmark, "/"+benchmark)
 	})
 }
 
 // row returns the one row of a benchmark in a unit.
-func (r *result) row(benchmark, unit string) compare.Row {
+func (r *result) row(benchmark string, unit metric.Unit) compare.Row {
 	r.t.Helper()
 	rows := r.rows(benchmark, unit)
 	if len(rows) != 1 {
@@ -91,7 +92,7 @@ func (r *result) row(benchmark, unit string) compare.Row {
 }
 
 // wantVerdict checks the one row of a benchmark in a unit, and returns it.
-func (r *result) wantVerdict(benchmark, unit string, verdict compare.Verdict) compare.Row {
+func (r *result) wantVerdict(benchmark string, unit metric.Unit, verdict compare.Verdict) compare.Row {
 	r.t.Helper()
 	row := r.row(benchmark, unit)
 	if row.Verdict != verdict {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/benchrun/benchrun/internal/compare"
-	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/metric"
 )
 
 const slowParents = `
@@ -86,14 +86,14 @@ func TestASlowParentIsSetUpOnceForAllItsLeaves(t *testing.T) {
 	p.replace("cost.go", "4000", "64000")
 	p.writeFile("../setups", "")
 	r := p.with("SETUP_LOG=" + p.path("../setups")).quick("compare").wantExit(exitError)
-	r.wantVerdict("Table/changed", record.Time, compare.Worse)
-	r.wantVerdict("Shuffled/b", record.Time, compare.Worse)
-	if row := r.wantVerdict("Table/breaks", record.Time, compare.Failed); !strings.Contains(row.Output, "wrong sum") {
+	r.wantVerdict("Table/changed", metric.Time, compare.Worse)
+	r.wantVerdict("Shuffled/b", metric.Time, compare.Worse)
+	if row := r.wantVerdict("Table/breaks", metric.Time, compare.Failed); !strings.Contains(row.Output, "wrong sum") {
 		t.Errorf("the failure's output is %q", row.Output)
 	}
 	samples := 0
 	for _, row := range r.Rows {
-		if strings.HasPrefix(row.Benchmark, "Table/loop=") && row.Unit == record.Time {
+		if strings.HasPrefix(row.Benchmark, "Table/loop=") && row.Unit == metric.Time {
 			if samples += 2 * row.Samples; row.Verdict.Changed() {
 				t.Errorf("%s is %s", row.Benchmark, row.Verdict)
 			}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -57,7 +58,7 @@ func stratified(strata map[string][]float64) (estimate, bool) {
 
 // Spread is the standard deviation of the log ratio of two sides' time.
 func Spread(base, head *record.Entry, m record.Method) float64 {
-	pairs := pairsOf(base, head, m, record.Time)
+	pairs := pairsOf(base, head, m, metric.Time)
 	if len(pairs) < minUnits {
 		return 0
 	}

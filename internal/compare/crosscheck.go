@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -22,7 +23,7 @@ const (
 // noisy, so this sees only a gross error; a ratio far from 1 may be off by more
 // before it matters.
 func CrossCheck(base, head *record.Entry) Agreement {
-	shared, solo := pairsOf(base, head, record.Shared, record.Time), pairsOf(base, head, record.Turns, record.Time)
+	shared, solo := pairsOf(base, head, record.Shared, metric.Time), pairsOf(base, head, record.Turns, metric.Time)
 	if len(shared) == 0 || len(solo) == 0 {
 		return Agrees
 	}
@@ -49,7 +50,7 @@ func CrossCheck(base, head *record.Entry) Agreement {
 // longer rounds. They disagree if three in a row fall outside its noise on one side.
 func CheckLength(base, head *record.Entry, m record.Method, long []float64, threshold float64) Agreement {
 	const noise, enough = 2.5, 3
-	short := column(pairsOf(base, head, m, record.Time), logRatio)
+	short := column(pairsOf(base, head, m, metric.Time), logRatio)
 	switch {
 	case len(short) < minUnits:
 		return Agrees
@@ -85,6 +86,6 @@ func (r *Row) coverTurns(base, head *record.Entry) {
 
 // Within reports whether two sides' times, if they have been paired, lie within a factor of each other.
 func Within(base, head *record.Entry, m record.Method, factor float64) bool {
-	ratios := column(pairsOf(base, head, m, record.Time), logRatio)
+	ratios := column(pairsOf(base, head, m, metric.Time), logRatio)
 	return len(ratios) > 0 && math.Abs(median(ratios)) < math.Log(factor)
 }

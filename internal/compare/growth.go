@@ -9,7 +9,7 @@ import (
 
 	moremath "github.com/aclements/go-moremath/stats"
 
-	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/metric"
 )
 
 // Sweep is the benchmarks whose names differ only in one numeric size.
@@ -115,7 +115,7 @@ func Sweeps(res *Result) []Sweep {
 func placesOf(t *Table) []place {
 	var places []place
 	for _, r := range t.Rows {
-		if r.Unit != record.Time || r.Verdict == Edited {
+		if r.Unit != metric.Time || r.Verdict == Edited {
 			continue
 		}
 		baseRank, headRank := r.BaseRank, r.Rank

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -21,7 +22,7 @@ func (r *timedRun) add(name string, nanos ...float64) *record.Group {
 	for i, each := range nanos {
 		e := &record.Entry{Side: string(rune('a' + i)), State: record.Absent}
 		for round := 0; round < 12 && each > 0; round++ {
-			e.State, e.Samples = "", append(e.Samples, record.Sample{Method: record.Shared, Round: round, N: 100, Values: []record.Value{{Unit: record.Time, Amount: each}}})
+			e.State, e.Samples = "", append(e.Samples, record.Sample{Method: record.Shared, Round: round, N: 100, Values: []record.Value{{Unit: metric.Time, Amount: each}}})
 		}
 		g.Entries = append(g.Entries, e)
 	}

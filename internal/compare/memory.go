@@ -5,24 +5,11 @@ import (
 	"slices"
 
 	moremath "github.com/aclements/go-moremath/stats"
-
-	"github.com/benchrun/benchrun/internal/record"
 )
-
-// floorOf is the smallest difference that counts. Below it lie the runtime's stray allocations.
-func floorOf(unit string) float64 {
-	switch unit {
-	case record.Allocs:
-		return 0.01
-	case record.Bytes:
-		return 1
-	}
-	return 0
-}
 
 // fromZero reports whether base allocates nothing but strays.
 func (r *Row) fromZero(pairs []pair) bool {
-	return record.IsMemory(r.Unit) && median(column(pairs, baseOf)) < floorOf(r.Unit)
+	return r.Unit.Exact() && median(column(pairs, baseOf)) < r.Unit.Floor()
 }
 
 // judgeSmallAllocation calls a difference below the floor the same, and reports whether it did.
@@ -32,11 +19,11 @@ func (r *Row) judgeSmallAllocation(pairs []pair) bool {
 	}
 	gap := math.Abs(median(column(pairs, gapOf)))
 	level := median(column(pairs, baseOf))
-	if gap*r.amortisation(pairs) >= floorOf(r.Unit) && !r.onlyStrays(pairs) {
+	if gap*r.amortisation(pairs) >= r.Unit.Floor() && !r.onlyStrays(pairs) {
 		return false
 	}
 	r.Verdict = Same
-	if level >= floorOf(r.Unit) && gap <= r.Threshold*level {
+	if level >= r.Unit.Floor() && gap <= r.Threshold*level {
 		ratios := column(pairs, func(p pair) float64 { return 1 + gapOf(p)/level })
 		low, high := moremath.Bounds(ratios)
 		r.Interval = &Interval{Ratio: median(ratios), Low: new(max(low, lowerEdge(r.Threshold))), High: new(min(high, 1+r.Threshold))}
@@ -48,18 +35,14 @@ func (r *Row) judgeSmallAllocation(pairs []pair) bool {
 // more than the runtime allocates for itself, which in a sample of few
 // operations can pass the floor. Strays only ever add, and not to every process.
 func (r *Row) onlyStrays(pairs []pair) bool {
-	most := 8.0
-	if r.Unit == record.Bytes {
-		most = 2048
-	}
 	best := slices.Min(column(pairs, headOf)) - slices.Min(column(pairs, baseOf))
-	return math.Abs(best) < floorOf(r.Unit) && median(column(pairs, func(p pair) float64 { return math.Abs(gapOf(p)) * float64(p.n) })) <= most
+	return math.Abs(best) < r.Unit.Floor() && median(column(pairs, func(p pair) float64 { return math.Abs(gapOf(p)) * float64(p.n) })) <= r.Unit.Strays()
 }
 
 // dropStrays reads head's figures below the floor as 0, so that a fall to nothing has the ratio 0.
 func (r *Row) dropStrays(pairs []pair) {
 	for i, p := range pairs {
-		if p.head < floorOf(r.Unit) && p.head < p.base {
+		if p.head < r.Unit.Floor() && p.head < p.base {
 			pairs[i].head = 0
 		}
 	}

@@ -3,13 +3,14 @@ package compare
 import (
 	"slices"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
 // Question is a comparison that more samples could decide.
 type Question struct {
 	Base, Head *record.Entry
-	Unit       string
+	Unit       metric.Unit
 	// Method is the kind of sample that it needs, and Rounds how many it has.
 	Method record.Method
 	Rounds int
@@ -33,12 +34,15 @@ func (t *Table) Questions() []Question {
 			ask(t.Standings[i-1].Entry, s.Ahead)
 		}
 	}
+	if t.before != nil {
+		open = append(open, t.before.Questions()...)
+	}
 	return open
 }
 
 // LeastMove is the size, as a log ratio, of the change in time that three quarters of a pair's rounds reach.
 func LeastMove(base, head *record.Entry, m record.Method) float64 {
-	ratios := column(pairsOf(base, head, m, record.Time), logRatio)
+	ratios := column(pairsOf(base, head, m, metric.Time), logRatio)
 	if len(ratios) == 0 {
 		return 0
 	}

@@ -1,73 +1,65 @@
 package compare
 
 import (
-	"fmt"
 	"slices"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
 // Judge judges a whole run.
 func Judge(run *record.Run) *Result {
-	res := &Result{Run: run, Outcome: Pass, Reasons: slices.Clone(run.Errors)}
+	res := &Result{Run: run, Errors: slices.Clone(run.Errors)}
 	for _, g := range run.Groups {
-		res.Tables = append(res.Tables, JudgeGroup(run, g))
+		t := JudgeGroup(run, g)
+		res.Tables, res.Waived = append(res.Tables, t), append(res.Waived, t.waived()...)
+	}
+	if !run.Complete {
+		res.Errors = append(res.Errors, "the run was interrupted; these are the samples so far")
 	}
 	rows := res.Rows()
-	if !run.Complete {
-		res.Reasons = append(res.Reasons, "the run was interrupted; these are the samples so far")
-	} else if len(res.Reasons) == 0 {
-		res.Reasons = shortfalls(run, rows)
+	res.Missing = slices.Concat(run.Gaps, describeMissing(rows))
+	if len(res.Errors)+len(res.Missing) == 0 && run.Shard == nil {
+		// A shard may have drawn nothing to measure; the merged run answers for the whole.
+		res.Missing = nothingMeasured(rows)
 	}
-	for _, r := range rows {
-		if r.Blocks != "" && res.Outcome != Error {
-			res.Outcome = r.Blocks
-		}
-	}
-	if len(res.Reasons) > 0 {
-		res.Outcome = Error
-	}
+	res.Outcome = res.outcome(rows)
 	return res
 }
 
-// blindTo is the loss that a gate must be able to rule out somewhere, or it has judged nothing.
-const blindTo = 1.10
-
-// shortfalls says why a finished run did not measure what it should have.
-func shortfalls(run *record.Run, rows []*Row) []string {
-	var judged, unsampled, timed, blind int
-	for _, r := range rows {
-		if r.HeadValue != nil || r.Verdict == Same {
-			judged++
-		}
-		if r.Unit != record.Time {
-			continue
-		}
-		if r.Verdict == Unclear && r.Samples == 0 {
-			unsampled++
-		} else if r.BaseValue != nil && r.HeadValue != nil {
-			timed++
-			if r.Verdict == Unclear && (r.Interval == nil || r.High == nil || *r.High >= blindTo) {
-				blind++
-			}
-		}
+// outcome passes a run only if nothing speaks against it and no evidence is missing.
+func (res *Result) outcome(rows []*Row) Outcome {
+	blocks := func(outcome Outcome) bool {
+		return slices.ContainsFunc(rows, func(r *Row) bool { return r.Blocks == outcome })
 	}
-	// A shard may have drawn nothing to measure; the merged run answers for the whole.
 	switch {
-	case judged == 0 && unsampled > 0:
+	case len(res.Errors) > 0 || blocks(Error):
+		return Error
+	case blocks(Regression) && (res.Run.Kind == record.Gate || len(res.Missing) == 0):
+		return Regression
+	case len(res.Missing) > 0:
+		return Error
+	}
+	return Pass
+}
+
+// nothingMeasured has a reason if no benchmark that is still there has a figure, or is known not to need one.
+func nothingMeasured(rows []*Row) []string {
+	has := func(verdicts ...Verdict) bool {
+		return slices.ContainsFunc(rows, func(r *Row) bool { return slices.Contains(verdicts, r.Verdict) })
+	}
+	switch {
+	case has(Same) || slices.ContainsFunc(rows, func(r *Row) bool { return r.HeadValue != nil }):
+		return nil
+	case has(Unclear):
 		return []string{"the budget ended before anything was measured; raise -budget or narrow -bench"}
-	case judged == 0 && run.Shard == nil:
-		return []string{"nothing was measured: every benchmark failed, was skipped or was removed"}
-	case run.Kind != record.Gate:
-	case unsampled > 0:
-		return []string{fmt.Sprintf("the budget ended before %d of the affected benchmarks got a sample; raise -budget, or split the run with -shard", unsampled)}
-	case timed > 0 && blind == timed && run.Shard == nil:
-		return []string{"every time row is unclear, and none can rule out a loss of 10%; raise -budget or use a quieter machine"}
+	case has(Failed, Skipped) || len(rows) == 0:
+		return []string{"nothing was measured: every benchmark failed or was skipped; give them what they need to run, or name others"}
 	}
 	return nil
 }
 
-// applyPolicy says whether the row blocks the change.
+// applyPolicy says whether the row blocks the change, and what evidence it lacks.
 func (j judge) applyPolicy(r *Row) {
 	switch j.run.Kind {
 	case record.Ranking, record.Selftest:
@@ -80,28 +72,54 @@ func (j judge) applyPolicy(r *Row) {
 	if r.Blocks != "" {
 		return
 	}
+	var wanted lack
+	if j.run.Kind == record.Gate {
+		wanted = j.lackOf(r)
+	}
 	unjudged := r.Verdict == Unclear || r.Verdict == Edited && j.group.Scope == record.Incomparable || r.Verdict == Failed || r.NewlySkipped
-	if !r.loss && (!unjudged || !j.run.Policy.Strict) {
+	blocks := r.loss || unjudged && j.policy.Strict
+	if !blocks && wanted == (lack{}) {
 		return
 	}
-	for _, a := range j.run.Policy.Accept {
-		if a.Matches(j.group, r.Unit) && r.lossWithin(a.UpTo) || r.Unit == record.Throughput && a.Matches(j.group, record.Time) && r.lossWithin(a.UpTo) {
-			r.Accepted = a.Reason
-			return
-		}
+	if r.Accepted = j.acceptance(r, wanted != lack{}); r.Accepted != "" {
+		return
 	}
-	r.Blocks = Regression
+	if r.Missing, r.Remedy = wanted.what, wanted.remedy; blocks {
+		r.Blocks = Regression
+	}
 }
 
-// lossWithin reports whether the row's loss is at most limit, where 0 is no limit.
-func (r *Row) lossWithin(limit float64) bool {
-	switch {
-	case limit == 0:
-		return true
-	case r.Interval == nil:
-		return false
-	case r.Direction == record.Higher:
-		return r.Ratio >= 1/(1+limit)
+// acceptance returns the policy's reason for letting the row through, or "".
+// A limit must cover the loss, or where that is in doubt the largest that it may be.
+func (j judge) acceptance(r *Row, inDoubt bool) (reason string) {
+	units := []metric.Unit{r.Unit}
+	if r.whole && inDoubt {
+		units = j.gated(metric.Always)
 	}
-	return r.Ratio <= 1+limit
+	loss := r.lossAt(r.ratio())
+	if inDoubt {
+		loss = r.largestLoss()
+	}
+	for _, unit := range units {
+		i := slices.IndexFunc(j.policy.Accept, func(a record.Acceptance) bool {
+			return a.Matches(j.group, unit) && (a.UpTo == 0 || loss <= a.UpTo)
+		})
+		if i < 0 {
+			return ""
+		}
+		reason = j.policy.Accept[i].Reason
+	}
+	return reason
+}
+
+// waived returns the proven losses that base's policy blocks and the new one lets through.
+func (t *Table) waived() []*Row {
+	if t.before == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(t.before.Rows), func(old *Row) bool {
+		return !old.loss || old.Blocks == "" || slices.ContainsFunc(t.Rows, func(r *Row) bool {
+			return r.Entry == old.Entry && r.Unit == old.Unit && r.Blocks != ""
+		})
+	})
 }

@@ -3,6 +3,7 @@ package compare
 import (
 	"math"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -15,7 +16,7 @@ type pair struct {
 }
 
 // pairsOf matches two sides' samples by round. Memory figures pair only at equal N.
-func pairsOf(base, head *record.Entry, m record.Method, unit string) []pair {
+func pairsOf(base, head *record.Entry, m record.Method, unit metric.Unit) []pair {
 	var pairs []pair
 	rest := base.Samples
 	for _, h := range head.Samples {
@@ -26,7 +27,7 @@ func pairsOf(base, head *record.Entry, m record.Method, unit string) []pair {
 			break
 		}
 		b := rest[0]
-		if h.Method != m || b.Round != h.Round || record.IsMemory(unit) && b.N != h.N {
+		if h.Method != m || b.Round != h.Round || unit.Exact() && b.N != h.N {
 			continue
 		}
 		bv, inBase := b.Value(unit)

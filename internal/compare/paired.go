@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -11,7 +12,7 @@ import (
 func (r *Row) judgePairs(pairs []pair, g *record.Group, alpha float64) {
 	r.Samples = len(pairs)
 	part := lookPart(len(pairs))
-	if record.IsMemory(r.Unit) {
+	if r.Unit.Exact() {
 		if r.judgeSmallAllocation(pairs) {
 			return
 		}
@@ -23,7 +24,7 @@ func (r *Row) judgePairs(pairs []pair, g *record.Group, alpha float64) {
 	}
 	est := estimateOf(pairs, logRatio)
 	r.Outliers = est.outliers
-	timed := !record.IsMemory(r.Unit) && est.stdErr > 0
+	timed := !r.Unit.Exact() && est.stdErr > 0
 	// On one core the collector's time dilutes a change in the rest, which
 	// other cores would not: stretch the outer end to cover that.
 	stretch := 1.0
@@ -74,9 +75,9 @@ func (r *Row) judgeGap(gap, margin, level float64) {
 	band := r.Threshold * math.Abs(level)
 	switch {
 	case gap > band && gap > margin:
-		r.moved(record.Higher)
+		r.moved(metric.Higher)
 	case -gap > band && -gap > margin:
-		r.moved(record.Lower)
+		r.moved(metric.Lower)
 	case math.Abs(gap)+margin <= band:
 		r.Verdict = Same
 	default:

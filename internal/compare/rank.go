@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -22,11 +23,11 @@ func Ranked(run *record.Run) bool {
 func (j judge) rank(t *Table) {
 	base := j.group.Entries[0]
 	var order []Standing
-	if level, _ := j.level(base, record.Time); level != nil {
+	if level, _ := j.level(base, metric.Time); level != nil {
 		order = append(order, Standing{Entry: base, Time: *level})
 	}
 	for _, r := range t.Rows {
-		if r.Unit == record.Time && r.HeadValue != nil && r.Entry != base {
+		if r.Unit == metric.Time && r.HeadValue != nil && r.Entry != base {
 			order = append(order, Standing{Entry: r.Entry, Time: *r.HeadValue})
 		}
 	}
@@ -34,7 +35,7 @@ func (j judge) rank(t *Table) {
 		return
 	}
 	slices.SortStableFunc(order, func(a, b Standing) int { return cmp.Compare(a.Time, b.Time) })
-	direct := func(ahead, behind int) *Row { return j.measured(order[ahead].Entry, order[behind].Entry, record.Time) }
+	direct := func(ahead, behind int) *Row { return j.measured(order[ahead].Entry, order[behind].Entry, metric.Time) }
 	// The order came through the baseline. Neighbours measured together know better.
 	for i := 1; i < len(order); i++ {
 		for k := i; k > 0 && direct(k-1, k).Verdict == Better; k-- {
@@ -66,7 +67,7 @@ func (j judge) rank(t *Table) {
 			r.Rank = 0
 		}
 		for _, s := range order {
-			if s.Undecided && r.Unit == record.Time && (s.Entry == r.Entry || s.Entry == base && s.Ahead.Base == r.Head) {
+			if s.Undecided && r.Unit == metric.Time && (s.Entry == r.Entry || s.Entry == base && s.Ahead.Base == r.Head) {
 				r.Notes = append(r.Notes, "the order of "+s.Ahead.Base+" and "+s.Ahead.Head+" is undecided")
 			}
 		}

@@ -2,7 +2,12 @@
 // outcome. It does no I/O, and is the only place where a verdict is decided.
 package compare
 
-import "github.com/benchrun/benchrun/internal/record"
+import (
+	"slices"
+
+	"github.com/benchrun/benchrun/internal/metric"
+	"github.com/benchrun/benchrun/internal/record"
+)
 
 // Verdict is what a row says about head.
 type Verdict string
@@ -36,13 +41,13 @@ const (
 
 // Row is one side against the baseline, in one unit. Its tags are the JSON output.
 type Row struct {
-	Package   string   `json:"package"`
-	Benchmark string   `json:"benchmark"`
-	Unit      string   `json:"unit"`
-	Base      string   `json:"base,omitempty"`
-	Head      string   `json:"head,omitempty"`
-	BaseValue *float64 `json:"base_value,omitempty"`
-	HeadValue *float64 `json:"head_value,omitempty"`
+	Package   string      `json:"package"`
+	Benchmark string      `json:"benchmark"`
+	Unit      metric.Unit `json:"unit"`
+	Base      string      `json:"base,omitempty"`
+	Head      string      `json:"head,omitempty"`
+	BaseValue *float64    `json:"base_value,omitempty"`
+	HeadValue *float64    `json:"head_value,omitempty"`
 	// Interval is nil when there is no ratio, as for a rise from zero.
 	*Interval
 	Samples int     `json:"samples"`
@@ -67,6 +72,9 @@ type Row struct {
 	Accepted string `json:"accepted,omitempty"`
 	// Blocks is the outcome that this row forces on the run, if any.
 	Blocks Outcome `json:"blocks,omitempty"`
+	// Missing is the evidence that a gate lacks for this row, and Remedy the step that would settle it.
+	Missing string `json:"missing,omitempty"`
+	Remedy  string `json:"remedy,omitempty"`
 	// Notes has the row's own remarks, then its group's.
 	Notes []string `json:"notes,omitempty"`
 	// Output is what a failed or skipped side printed.
@@ -74,7 +82,7 @@ type Row struct {
 	Causes []record.Cause `json:"causes,omitempty"`
 
 	Threshold float64          `json:"-"`
-	Direction record.Direction `json:"-"`
+	Direction metric.Direction `json:"-"`
 	// Entry is the head side.
 	Entry *record.Entry `json:"-"`
 
@@ -84,6 +92,10 @@ type Row struct {
 	open bool
 	// loss marks a row that is worse, or would be but for an edit.
 	loss bool
+	// whole marks the one row of a pair with no figures, which stands for all its units.
+	whole bool
+	// stale marks figures of code that may not be either side's own.
+	stale bool
 }
 
 // Interval is head/base with its confidence interval. Too few samples leave
@@ -115,6 +127,9 @@ type Table struct {
 	// Standings lists the measured sides, baseline included, fastest first.
 	// It is nil unless variants, or several heads, are ranked.
 	Standings []Standing
+
+	// before is the group as base's policy judges it, if the change edits the policy.
+	before *Table
 }
 
 // Result is a judged run.
@@ -122,9 +137,14 @@ type Result struct {
 	Run     *record.Run
 	Tables  []*Table
 	Outcome Outcome
-	// Reasons are sentences for an Error outcome that no single row explains.
-	Reasons []string
+	// Errors say what ended or damaged the run, and Missing what evidence it lacks and how to get it.
+	Errors, Missing []string
+	// Waived are the losses that base's policy would have blocked, as it judges them.
+	Waived []*Row
 }
+
+// Reasons returns all that speaks against a pass, other than rows that block.
+func (r *Result) Reasons() []string { return slices.Concat(r.Errors, r.Missing) }
 
 // Rows returns the rows of all tables.
 func (r *Result) Rows() []*Row {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -74,7 +75,7 @@ func simulate(r *rand.Rand, run *record.Run, draw noise, truth float64) *Row {
 		x, halves := draw(r)
 		for i, amount := range [2]float64{1000, 1000 * truth * math.Exp(x)} {
 			e := g.Entries[i]
-			e.Samples = append(e.Samples, record.Sample{Method: record.Shared, Round: round, Layout: round, N: 1, Values: []record.Value{{Unit: record.Time, Amount: amount}}})
+			e.Samples = append(e.Samples, record.Sample{Method: record.Shared, Round: round, Layout: round, N: 1, Values: []record.Value{{Unit: metric.Time, Amount: amount}}})
 			if halves != "" {
 				e.Alignment += halves[i : i+1]
 			}

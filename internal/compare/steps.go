@@ -6,6 +6,7 @@ import (
 
 	moremath "github.com/aclements/go-moremath/stats"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -14,7 +15,7 @@ type Step struct {
 	// From is the side before the jump, and To the entry after it.
 	From string
 	To   *record.Entry
-	Unit string
+	Unit metric.Unit
 	// Ratio is after over before, or 0 where either is zero.
 	Ratio float64
 	// Verdict is Worse or Better.
@@ -27,7 +28,7 @@ func (t *Table) Steps() []Step {
 	var steps []Step
 	for _, unit := range t.Group.Units() {
 		i := slices.IndexFunc(t.Rows, func(r *Row) bool { return r.Unit == unit && r.BaseValue != nil })
-		if i >= 0 && t.Rows[i].Direction != record.Neither {
+		if i >= 0 && t.Rows[i].Direction != metric.Neither {
 			steps = append(steps, t.stepsLike(t.Rows[i])...)
 		}
 	}
@@ -38,7 +39,7 @@ func (t *Table) Steps() []Step {
 func (t *Table) stepsLike(like *Row) []Step {
 	var steps []Step
 	base := *like.BaseValue
-	if record.IsMemory(like.Unit) && base < floorOf(like.Unit) {
+	if like.Unit.Exact() && base < like.Unit.Floor() {
 		base = 0
 	}
 	before := point{like.Base, base, base, base}
@@ -51,13 +52,13 @@ func (t *Table) stepsLike(like *Row) []Step {
 		if !ok {
 			continue
 		}
-		if math.Abs(now.mid-before.mid) > max(like.Threshold*math.Abs(before.mid), floorOf(like.Unit)) {
+		if math.Abs(now.mid-before.mid) > max(like.Threshold*math.Abs(before.mid), like.Unit.Floor()) {
 			if now.low <= before.high && before.low <= now.high {
 				// A point too vague to prove its jump must not hide it from the next.
 				continue
 			}
 			step := Step{From: before.side, To: r.Entry, Unit: like.Unit, Verdict: Better}
-			if (now.mid > before.mid) == (like.Direction == record.Lower) {
+			if (now.mid > before.mid) == (like.Direction == metric.Lower) {
 				step.Verdict = Worse
 			}
 			if now.mid > 0 && before.mid > 0 {

@@ -5,7 +5,7 @@ import (
 
 	moremath "github.com/aclements/go-moremath/stats"
 
-	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/metric"
 )
 
 // Summary is one side's time against the baseline over several benchmarks.
@@ -29,7 +29,7 @@ func Summarize(tables []*Table) []Summary {
 	for _, t := range tables {
 		counts := false
 		for _, r := range t.Rows {
-			if r.Unit != record.Time || r.Interval == nil || !plottable(r.Ratio) || t.Group.Scope != "" || r.Suspect {
+			if r.Unit != metric.Time || r.Interval == nil || !plottable(r.Ratio) || t.Group.Scope != "" || r.Suspect {
 				continue
 			}
 			key := sides{r.Base, r.Head}

@@ -3,15 +3,27 @@ package compare
 import (
 	"slices"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
 // JudgeGroup judges one group of a run.
 func JudgeGroup(run *record.Run, g *record.Group) *Table {
-	j := judge{run: run, group: g}
-	j.units = slices.DeleteFunc(g.Units(), func(unit string) bool { return run.Policy.Excludes(g, unit) })
+	t := judge{run: run, policy: &run.Policy, group: g}.table()
+	if run.BasePolicy != nil {
+		t.before = judge{run: run, policy: run.BasePolicy, group: g}.table()
+	}
+	return t
+}
+
+func (j judge) table() *Table {
+	run, g := j.run, j.group
+	if j.policy.Excludes(g, "") {
+		return &Table{Group: g}
+	}
+	j.units = slices.DeleteFunc(g.Units(), func(unit metric.Unit) bool { return j.policy.Excludes(g, unit) })
 	for _, e := range g.Entries {
-		j.nanos = append(j.nanos, median(g.Values(e, record.Time)))
+		j.nanos = append(j.nanos, median(g.Values(e, metric.Time)))
 	}
 	t := &Table{Group: g}
 	base := g.Entries[0]
@@ -29,6 +41,9 @@ func JudgeGroup(run *record.Run, g *record.Group) *Table {
 	}
 	for _, r := range t.Rows {
 		r.Notes = append(r.Notes, g.Notes...)
+		if r.stale = g.Stale != ""; r.stale && r.Verdict == Same {
+			r.Verdict = Unclear
+		}
 		j.applyPolicy(r)
 	}
 	return t
@@ -36,20 +51,21 @@ func JudgeGroup(run *record.Run, g *record.Group) *Table {
 
 // judge holds what all rows of one group share.
 type judge struct {
-	run   *record.Run
-	group *record.Group
-	units []string
+	run    *record.Run
+	policy *record.Policy
+	group  *record.Group
+	units  []metric.Unit
 	// nanos is each entry's typical ns/op.
 	nanos []float64
 }
 
-func (j judge) newRow(head *record.Entry, unit string) *Row {
+func (j judge) newRow(head *record.Entry, unit metric.Unit) *Row {
 	r := &Row{
 		Package: j.group.Package, Benchmark: j.group.Name, Unit: unit, Head: head.Side, Entry: head,
 		Method:    j.group.MethodFor(unit),
 		Reason:    j.group.Reason,
-		Threshold: j.run.Policy.ThresholdFor(j.group, unit),
-		Direction: j.run.Policy.DirectionOf(unit),
+		Threshold: j.policy.ThresholdFor(j.group, unit),
+		Direction: j.policy.DirectionOf(unit),
 	}
 	r.HeadValue, r.Samples = j.level(head, unit)
 	r.nanos = j.nanos[slices.Index(j.group.Entries, head)]
@@ -66,12 +82,12 @@ func (j judge) newRow(head *record.Entry, unit string) *Row {
 const collectorBound = 0.03
 
 // level returns a side's typical figure and the number of samples behind it.
-func (j judge) level(e *record.Entry, unit string) (*float64, int) {
+func (j judge) level(e *record.Entry, unit metric.Unit) (*float64, int) {
 	values := j.group.Values(e, unit)
 	if len(values) == 0 || e.State != "" {
 		return nil, 0
 	}
-	if solo := e.Values(record.Turns, unit); len(solo) > 0 && j.group.CollectorShare > collectorBound && !record.IsMemory(unit) {
+	if solo := e.Values(record.Turns, unit); len(solo) > 0 && j.group.CollectorShare > collectorBound && !unit.Exact() {
 		return new(median(solo)), len(values)
 	}
 	return new(median(values)), len(values)
@@ -88,7 +104,7 @@ func (j judge) alone(e *record.Entry) []*Row {
 	if rows != nil {
 		return rows
 	}
-	r := j.newRow(e, record.Time)
+	r := j.newRow(e, metric.Time)
 	r.Output = e.Output
 	switch e.State {
 	case record.Failed:
@@ -120,13 +136,22 @@ func (j judge) against(base, head *record.Entry) []*Row {
 			rows = append(rows, r)
 		}
 	}
-	if rows == nil && !j.run.Policy.Excludes(j.group, record.Time) {
-		rows = append(rows, j.measured(base, head, record.Time))
+	sampled := len(j.group.Values(base, metric.Time)) > 0 && len(j.group.Values(head, metric.Time)) > 0
+	if units := j.gated(metric.Always); rows == nil && !sampled && len(units) > 0 {
+		rows = append(rows, j.measured(base, head, units[0]))
+		rows[0].whole = true
 	}
 	return rows
 }
 
-func (j judge) pairRow(base, head *record.Entry, unit string) *Row {
+// gated returns those of the units that the policy judges.
+func (j judge) gated(units []metric.Unit) []metric.Unit {
+	return slices.DeleteFunc(slices.Clone(units), func(unit metric.Unit) bool {
+		return j.policy.Excludes(j.group, unit) || j.policy.DirectionOf(unit) == metric.Neither
+	})
+}
+
+func (j judge) pairRow(base, head *record.Entry, unit metric.Unit) *Row {
 	r := j.newRow(head, unit)
 	r.Base = base.Side
 	r.BaseValue, _ = j.level(base, unit)
@@ -135,8 +160,8 @@ func (j judge) pairRow(base, head *record.Entry, unit string) *Row {
 
 // unmeasured is the one row of a pair that has no figures to compare.
 func (j judge) unmeasured(base, head *record.Entry) *Row {
-	r := j.pairRow(base, head, record.Time)
-	r.Output = head.Output
+	r := j.pairRow(base, head, metric.Time)
+	r.Output, r.whole = head.Output, true
 	note := ""
 	switch {
 	case head.State == record.Failed && base.State == record.Failed:
@@ -166,11 +191,11 @@ func (j judge) unmeasured(base, head *record.Entry) *Row {
 }
 
 // measured compares two sides that both run, in one unit.
-func (j judge) measured(base, head *record.Entry, unit string) *Row {
+func (j judge) measured(base, head *record.Entry, unit metric.Unit) *Row {
 	r := j.pairRow(base, head, unit)
 	alpha := allowance(j.run, unit, len(j.units))
 	sampled := func(e *record.Entry) bool {
-		return len(e.Values(r.Method, record.Time)) > 0 || r.Method == record.Saved
+		return len(e.Values(r.Method, metric.Time)) > 0 || r.Method == record.Saved
 	}
 	switch {
 	case r.BaseValue == nil && r.HeadValue != nil && sampled(base):
@@ -203,9 +228,9 @@ func (j judge) measured(base, head *record.Entry, unit string) *Row {
 
 func (j judge) judgePaired(r *Row, base, head *record.Entry, alpha float64) {
 	pairs := pairsOf(base, head, r.Method, r.Unit)
-	if record.IsMemory(r.Unit) && 2*len(pairs) <= len(pairsOf(base, head, r.Method, record.Time)) {
+	if r.Unit.Exact() && 2*len(pairs) <= len(pairsOf(base, head, r.Method, metric.Time)) {
 		// The sides ran different N. That matters only if either allocates.
-		if max(*r.BaseValue, *r.HeadValue) < floorOf(r.Unit) {
+		if max(*r.BaseValue, *r.HeadValue) < r.Unit.Floor() {
 			r.Verdict = Same
 			return
 		}
@@ -218,7 +243,7 @@ func (j judge) judgePaired(r *Row, base, head *record.Entry, alpha float64) {
 		return
 	}
 	r.judgePairs(pairs, j.group, alpha)
-	if r.Interval != nil && !record.IsMemory(r.Unit) {
+	if r.Interval != nil && !r.Unit.Exact() {
 		r.coverTurns(base, head)
 		// Two medians can fall in different moods of the machine; the ratio cannot.
 		r.HeadValue = new(*r.BaseValue * r.Ratio)
@@ -230,7 +255,7 @@ const emptyLoop = 0.8
 
 // doubtFreeWork withdraws a gain that looks like a loop that the compiler removed.
 func (j judge) doubtFreeWork(r *Row, base, head *record.Entry) {
-	if record.IsMemory(r.Unit) || r.Verdict != Better && !r.open {
+	if r.Unit.Exact() || r.Verdict != Better && !r.open {
 		return
 	}
 	vanished := r.nanos > 0 && r.nanos < emptyLoop && j.nanos[slices.Index(j.group.Entries, base)] > 2*r.nanos

@@ -2,21 +2,21 @@ package compare
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"testing"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
 // side makes an entry of nine rounds. figure gives a round's amount in unit, for a sample of n operations.
-func side(name, unit string, figure func(round, n int) float64) *record.Entry {
+func side(name string, unit metric.Unit, figure func(round, n int) float64) *record.Entry {
 	e := &record.Entry{Side: name}
 	for round := range 9 {
 		n := 1000 + 100*round
 		values := []record.Value{{Unit: unit, Amount: figure(round, n)}}
-		if unit != record.Time {
-			values = append(values, record.Value{Unit: record.Time, Amount: 1000})
+		if unit != metric.Time {
+			values = append(values, record.Value{Unit: metric.Time, Amount: 1000})
 		}
 		e.Samples = append(e.Samples, record.Sample{Method: record.Shared, Round: round, Layout: round + 1, N: n, Values: values})
 	}
@@ -34,7 +34,7 @@ func runOf(kind record.Kind, entries ...*record.Entry) *record.Run {
 	return &record.Run{Kind: kind, Complete: true, Comparisons: 1, Groups: []*record.Group{{Name: "X", Method: record.Shared, Entries: entries}}}
 }
 
-func rowIn(t *testing.T, res *Result, unit string) *Row {
+func rowIn(t *testing.T, res *Result, unit metric.Unit) *Row {
 	t.Helper()
 	rows := res.Rows()
 	if _, err := json.Marshal(rows); err != nil {
@@ -48,26 +48,27 @@ func TestVerdicts(t *testing.T) {
 		return func(_, n int) float64 { return bytes / float64(n) }
 	}
 	for _, c := range []struct {
-		name, unit string
+		name       string
+		unit       metric.Unit
 		base, head func(int, int) float64
 		want       Verdict
 		noRatio    bool
 	}{
-		{name: "equal", unit: record.Time, base: constant(100), head: wobbling(100, 0.005, 0), want: Same},
-		{name: "sure but small", unit: record.Time, base: constant(100), head: wobbling(102, 0.001, 0), want: Same},
-		{name: "slower", unit: record.Time, base: constant(100), head: wobbling(105, 0.005, 0), want: Worse},
-		{name: "faster", unit: record.Time, base: constant(100), head: wobbling(90, 0.005, 0), want: Better},
-		{name: "noisy", unit: record.Time, base: constant(100), head: wobbling(105, 0.2, 0), want: Unclear},
-		{name: "optimised away", unit: record.Time, base: constant(100), head: wobbling(0.3, 0.01, 0), want: Unclear},
+		{name: "equal", unit: metric.Time, base: constant(100), head: wobbling(100, 0.005, 0), want: Same},
+		{name: "sure but small", unit: metric.Time, base: constant(100), head: wobbling(102, 0.001, 0), want: Same},
+		{name: "slower", unit: metric.Time, base: constant(100), head: wobbling(105, 0.005, 0), want: Worse},
+		{name: "faster", unit: metric.Time, base: constant(100), head: wobbling(90, 0.005, 0), want: Better},
+		{name: "noisy", unit: metric.Time, base: constant(100), head: wobbling(105, 0.2, 0), want: Unclear},
+		{name: "optimised away", unit: metric.Time, base: constant(100), head: wobbling(0.3, 0.01, 0), want: Unclear},
 		{name: "a rate doubles", unit: "jobs/s", base: constant(50), head: constant(100), want: Better},
 		{name: "no direction", unit: "widgets", base: constant(50), head: constant(100), want: ""},
 		{name: "negative figures", unit: "drift/op", base: constant(-10), head: constant(-5), want: Worse, noRatio: true},
-		{name: "from zero", unit: record.Allocs, base: constant(0), head: constant(0.9), want: Worse, noRatio: true},
-		{name: "to zero", unit: record.Allocs, base: constant(2), head: constant(0), want: Better},
-		{name: "zero and zero", unit: record.Allocs, base: constant(0), head: constant(0), want: Same, noRatio: true},
-		{name: "strays", unit: record.Allocs, base: constant(0.001), head: constant(0.004), want: Same, noRatio: true},
-		{name: "strays in short samples", unit: record.Bytes, base: constant(0), head: func(round, n int) float64 { return float64(min(round, 1)*1500) / float64(n) }, want: Same, noRatio: true},
-		{name: "a buffer made once", unit: record.Bytes, base: constant(0), head: once(8192), want: Same, noRatio: true},
+		{name: "from zero", unit: metric.Allocs, base: constant(0), head: constant(0.9), want: Worse, noRatio: true},
+		{name: "to zero", unit: metric.Allocs, base: constant(2), head: constant(0), want: Better},
+		{name: "zero and zero", unit: metric.Allocs, base: constant(0), head: constant(0), want: Same, noRatio: true},
+		{name: "strays", unit: metric.Allocs, base: constant(0.001), head: constant(0.004), want: Same, noRatio: true},
+		{name: "strays in short samples", unit: metric.Bytes, base: constant(0), head: func(round, n int) float64 { return float64(min(round, 1)*1500) / float64(n) }, want: Same, noRatio: true},
+		{name: "a buffer made once", unit: metric.Bytes, base: constant(0), head: once(8192), want: Same, noRatio: true},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			r := rowIn(t, Judge(runOf(record.Gate, side("base", c.unit, c.base), side("head", c.unit, c.head))), c.unit)
@@ -86,62 +87,14 @@ func TestAWideThresholdStillHasALowerEdge(t *testing.T) {
 	}
 }
 
-func TestOutcome(t *testing.T) {
-	accept := func(upTo float64) func(*record.Run) {
-		return func(r *record.Run) {
-			r.Policy.Accept = []record.Acceptance{{Selector: record.Selector{Benchmark: regexp.MustCompile("^BenchmarkX$")}, Reason: "safety", UpTo: upTo}}
-		}
-	}
-	fail := func(sides ...int) func(*record.Run) {
-		return func(r *record.Run) {
-			for _, i := range sides {
-				r.Groups[0].Entries[i].State = record.Failed
-			}
-		}
-	}
-	scope := func(s record.Scope) func(*record.Run) { return func(r *record.Run) { r.Groups[0].Scope = s } }
-	equal, slower, vague, blind := constant(100), wobbling(120, 0.001, 0), wobbling(100, 0.04, 0), wobbling(100, 0.5, 0)
-	for _, c := range []struct {
-		name   string
-		head   func(int, int) float64
-		adjust func(*record.Run)
-		want   Outcome
-	}{
-		{"equal", equal, nil, Pass},
-		{"slower", slower, nil, Regression},
-		{"accepted", slower, accept(0), Pass},
-		{"more than was accepted", slower, accept(0.1), Regression},
-		{"unclear", vague, nil, Pass},
-		{"unclear and strict", vague, func(r *record.Run) { r.Policy.Strict = true }, Regression},
-		{"too noisy to see anything", blind, nil, Error},
-		{"no sample", equal, func(r *record.Run) { r.Groups[0].Entries[1].Samples = nil }, Error},
-		{"interrupted", equal, func(r *record.Run) { r.Complete = false }, Error},
-		{"head fails", equal, fail(1), Error},
-		{"base fails", equal, fail(0), Pass},
-		{"all fail", equal, fail(0, 1), Error},
-		{"a loss behind an edit", slower, scope(record.Incomparable), Regression},
-		{"only the benchmark changed", slower, scope(record.BenchmarkOnly), Pass},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			run := runOf(record.Gate, side("base", record.Time, equal), side("head", record.Time, c.head))
-			if c.adjust != nil {
-				c.adjust(run)
-			}
-			if res := Judge(run); res.Outcome != c.want {
-				t.Errorf("got %s %q, want %s", res.Outcome, res.Reasons, c.want)
-			}
-		})
-	}
-}
-
 func TestRanksComeFromDirectPairs(t *testing.T) {
 	// The baseline is so noisy that, through it, no two of the others could be told apart.
 	table := Judge(runOf(record.Ranking,
-		side("base", record.Time, wobbling(1000, 0.1, 0)),
-		side("c", record.Time, wobbling(104.4, 0.001, 0)),
-		side("a", record.Time, wobbling(100, 0.001, 1)),
-		side("b", record.Time, wobbling(102.2, 0.001, 2)),
-		side("vague", record.Time, wobbling(1050, 0.3, 1)),
+		side("base", metric.Time, wobbling(1000, 0.1, 0)),
+		side("c", metric.Time, wobbling(104.4, 0.001, 0)),
+		side("a", metric.Time, wobbling(100, 0.001, 1)),
+		side("b", metric.Time, wobbling(102.2, 0.001, 2)),
+		side("vague", metric.Time, wobbling(1050, 0.3, 1)),
 	)).Tables[0]
 	type place struct {
 		side      string

@@ -7,6 +7,7 @@ import (
 
 	moremath "github.com/aclements/go-moremath/stats"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -21,7 +22,7 @@ func (j judge) judgeUnpaired(r *Row, base, head *record.Entry, alpha float64) {
 	r.P = new(u.pValue())
 	if slices.Contains(j.group.ExactUnits, r.Unit) {
 		*r.P, u.exact = 0, true
-	} else if record.IsMemory(r.Unit) && r.Samples >= minUnits {
+	} else if r.Unit.Exact() && r.Samples >= minUnits {
 		// Allocation is counted, not timed: a count that repeats needs no test.
 		u.exact = steady(u.base, r.Threshold/3) && steady(u.head, r.Threshold/3)
 	}
@@ -30,7 +31,7 @@ func (j judge) judgeUnpaired(r *Row, base, head *record.Entry, alpha float64) {
 	switch {
 	case j.group.Scope == record.OtherMachine:
 		r.withdraw()
-	case r.Verdict.Changed() && r.Unit == record.Bytes && j.amortised(r, base, head):
+	case r.Verdict.Changed() && r.Unit == metric.Bytes && j.amortised(r, base, head):
 		r.withdraw()
 		r.Notes = append(r.Notes, "this may be a one-off allocation spread over different iteration counts; give both runs the same -benchtime=Nx")
 	}
@@ -44,7 +45,7 @@ func steady(values []float64, fraction float64) bool {
 // judgeSets gives the verdict. alpha is the row's part of the run's allowance.
 func (r *Row) judgeSets(u unpaired, alpha float64) {
 	level, gap := *r.BaseValue, *r.HeadValue-*r.BaseValue
-	floor := floorOf(r.Unit)
+	floor := r.Unit.Floor()
 	// Where the threshold is finer than the floor, the floor decides.
 	stray := math.Abs(gap) < floor && r.Threshold*level < floor && r.Samples >= minUnits
 	switch {
@@ -101,7 +102,7 @@ func (j judge) amortised(r *Row, base, head *record.Entry) bool {
 		return bytes * n * (1 - r.Threshold), (bytes + 1) * n * (1 + r.Threshold)
 	}
 	for _, e := range []*record.Entry{base, head} {
-		if allocs := j.group.Values(e, record.Allocs); len(allocs) == 0 || median(allocs) > 0 {
+		if allocs := j.group.Values(e, metric.Allocs); len(allocs) == 0 || median(allocs) > 0 {
 			return false
 		}
 	}

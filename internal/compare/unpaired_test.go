@@ -8,10 +8,11 @@ import (
 
 	"golang.org/x/perf/benchmath"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
-func judgeSaved(unit string, comparisons int, base, head []float64) *Row {
+func judgeSaved(unit metric.Unit, comparisons int, base, head []float64) *Row {
 	g := &record.Group{Method: record.Saved, Entries: []*record.Entry{{Side: "base"}, {Side: "head"}}}
 	for side, values := range [][]float64{base, head} {
 		for _, v := range values {
@@ -62,7 +63,7 @@ func TestUnpairedErrorRates(t *testing.T) {
 			const runs, comparisons = 300, 20
 			alarms, misses := 0, 0
 			for range runs * comparisons {
-				r := judgeSaved(record.Time, comparisons, drawSorted(n, noise), drawSorted(n, noise))
+				r := judgeSaved(metric.Time, comparisons, drawSorted(n, noise), drawSorted(n, noise))
 				if r.Verdict.Changed() {
 					alarms++
 				}
@@ -85,21 +86,22 @@ func TestUnpairedVerdicts(t *testing.T) {
 	}
 	repeat := func(v float64) []float64 { return slices.Repeat([]float64{v}, 6) }
 	for _, c := range []struct {
-		name, unit string
+		name       string
+		unit       metric.Unit
 		base, head []float64
 		want       Verdict
 		hasRatio   bool
 	}{
-		{"far apart, six samples in a large run", record.Time, around(100, 6), around(150, 6), Worse, true},
-		{"four samples", record.Time, around(100, 4), around(150, 4), Unclear, true},
-		{"thinned", record.Time, around(100, 5000), around(95, 3000), Better, true},
-		{"within the threshold", record.Time, around(100, 10), around(101.5, 10), Same, true},
-		{"none to none", record.Allocs, repeat(0), repeat(0), Same, false},
-		{"none to one", record.Allocs, repeat(0), repeat(1), Worse, false},
-		{"one to none", record.Allocs, repeat(1), repeat(0), Better, true},
-		{"none to a varying number", record.Bytes, repeat(0), []float64{50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63, 64, 900}, Worse, false},
-		{"a stray", record.Bytes, repeat(0), []float64{0, 0, 0, 0, 0, 1}, Same, false},
-		{"below the floor", record.Bytes, repeat(2), repeat(2.5), Same, false},
+		{"far apart, six samples in a large run", metric.Time, around(100, 6), around(150, 6), Worse, true},
+		{"four samples", metric.Time, around(100, 4), around(150, 4), Unclear, true},
+		{"thinned", metric.Time, around(100, 5000), around(95, 3000), Better, true},
+		{"within the threshold", metric.Time, around(100, 10), around(101.5, 10), Same, true},
+		{"none to none", metric.Allocs, repeat(0), repeat(0), Same, false},
+		{"none to one", metric.Allocs, repeat(0), repeat(1), Worse, false},
+		{"one to none", metric.Allocs, repeat(1), repeat(0), Better, true},
+		{"none to a varying number", metric.Bytes, repeat(0), []float64{50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63, 64, 900}, Worse, false},
+		{"a stray", metric.Bytes, repeat(0), []float64{0, 0, 0, 0, 0, 1}, Same, false},
+		{"below the floor", metric.Bytes, repeat(2), repeat(2.5), Same, false},
 		{"negative", "drift/op", around(-100, 12), around(-50, 12), Worse, false},
 	} {
 		r := judgeSaved(c.unit, 50, c.base, c.head)

@@ -3,6 +3,7 @@ package compare
 import (
 	"math"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -40,9 +41,9 @@ func (r *Row) decide(e evidence) {
 	shown := e.row
 	switch {
 	case rose && e.run.low > 1:
-		r.moved(record.Higher)
+		r.moved(metric.Higher)
 	case fell && e.run.high < 1:
-		r.moved(record.Lower)
+		r.moved(metric.Lower)
 	case e.row.low >= lowerEdge(t) && e.row.high <= 1+t:
 		r.Verdict = Same
 	default:
@@ -70,9 +71,9 @@ func lowerEdge(t float64) float64 {
 }
 
 // moved gives the verdict for a proven move in the given direction.
-func (r *Row) moved(toward record.Direction) {
+func (r *Row) moved(toward metric.Direction) {
 	switch r.Direction {
-	case record.Neither:
+	case metric.Neither:
 	case toward:
 		r.Verdict = Better
 	default:
@@ -81,16 +82,16 @@ func (r *Row) moved(toward record.Direction) {
 }
 
 func (r *Row) leaveOpen() {
-	if r.Direction != record.Neither {
+	if r.Direction != metric.Neither {
 		r.Verdict, r.open = Unclear, true
 	}
 }
 
 // allowance is the chance of a false alarm that one row may take.
-func allowance(run *record.Run, unit string, units int) float64 {
+func allowance(run *record.Run, unit metric.Unit, units int) float64 {
 	alpha := RunAlpha / float64(max(1, run.Comparisons))
-	// Throughput is time turned over: the same alarm, not a second one.
-	if unit == record.Time || unit == record.Throughput {
+	// A derived unit raises the same alarm, not a second one.
+	if metric.Time.Covers(unit) {
 		return alpha * timePart
 	}
 	return alpha * otherPart / float64(max(1, units-1))

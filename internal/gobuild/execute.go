@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -18,11 +19,6 @@ import (
 var ErrResources = errors.New("the go command ran out of disk space or memory")
 
 var outOfResources = regexp.MustCompile(`(?m)(no space left on device|disk quota exceeded|not enough space on the disk\.|cannot allocate memory|signal: killed)\r?$`)
-
-// ErrDownload marks a module that could not be had today, and that may well exist.
-var ErrDownload = errors.New("a module could not be downloaded")
-
-var unreachable = regexp.MustCompile(`module lookup disabled|@v\S+: ((Get|read) "|reading \S+: (40[1378]|429|5\d\d) |.*(Could not resolve host|terminal prompts disabled))`)
 
 // run returns the go command's output, or an error that holds what it complained of.
 func (t *Toolchain) run(ctx context.Context, args ...string) ([]byte, error) {
@@ -42,12 +38,33 @@ func (t *Toolchain) execute(ctx context.Context, env []string, tool string, args
 		return nil, "", context.Cause(ctx)
 	case err != nil && outOfResources.Match(stderr.Bytes()):
 		return nil, "", fmt.Errorf("%w: %s; free some, or point BENCHRUN_CACHE and GOCACHE at a larger disk", ErrResources, outOfResources.Find(stderr.Bytes()))
-	case err != nil && unreachable.Match(stderr.Bytes()):
-		return nil, "", fmt.Errorf("%w:\n%s", ErrDownload, record.Redact(strings.TrimSpace(stderr.String())))
 	case err != nil && stderr.Len() > 0:
 		return nil, "", errors.New(record.Redact(strings.TrimSpace(stderr.String())))
 	case err != nil:
 		return nil, "", fmt.Errorf("%s %s: %w", filepath.Base(tool), args[0], err)
 	}
 	return stdout.Bytes(), stderr.String(), nil
+}
+
+// GoTest runs a plain go test on the package in dir, with the user's build flags and none of ours.
+// The error is the test's failure, if the context has not ended.
+func (t *Toolchain) GoTest(ctx context.Context, dir string, output io.Writer, args ...string) error {
+	flags := slices.Clone(t.flags.plain)
+	for _, value := range t.flags.ldflags {
+		flags = append(flags, "-ldflags="+value)
+	}
+	if t.flags.overlay != "" {
+		flag, err := t.overlayFlag()
+		if err != nil {
+			return err
+		}
+		flags = append(flags, flag)
+	}
+	if t.exec != "" {
+		flags = append(flags, "-exec="+t.exec)
+	}
+	cmd := proc.Command(ctx, t.goCommand, slices.Concat([]string{"test", "-vet=off"}, flags, []string{"."}, args)...)
+	cmd.Dir, cmd.Env = dir, append(slices.Clip(t.env), "PWD="+dir)
+	cmd.Stdout, cmd.Stderr = output, output
+	return proc.Run(cmd)
 }

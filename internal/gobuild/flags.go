@@ -13,13 +13,15 @@ import (
 type flagSet struct {
 	plain   []string
 	ldflags []string
-	overlay string
-	exec    []string
+	// overlay and profile are the full paths of -overlay and -pgo.
+	overlay, profile string
+	toolexec         bool
+	exec             []string
 	// test has the flags of GOFLAGS that go test would hand to the binary.
 	test []string
 }
 
-func parseFlags(goflags string, opt Options) (flagSet, error) {
+func parseFlags(goflags string, opt Options, resolve func(string) string) (flagSet, error) {
 	var set flagSet
 	inherited, err := splitQuoted(goflags)
 	if err != nil {
@@ -32,7 +34,20 @@ func parseFlags(goflags string, opt Options) (flagSet, error) {
 			set.ldflags = append(set.ldflags, value)
 			continue
 		case "overlay":
-			set.overlay = value
+			if set.overlay = ""; value != "" {
+				set.overlay = resolve(value)
+			}
+			continue
+		case "pgo", "modfile":
+			// The go command runs in each module's folder, and these are relative to the user's.
+			if value != "" && value != "auto" && value != "off" {
+				if set.plain = append(set.plain, "-"+name+"="+resolve(value)); name == "pgo" {
+					set.profile = resolve(value)
+				}
+				continue
+			}
+		case "toolexec":
+			set.toolexec = value != ""
 		case "exec":
 			execLine = value
 		case "short":

@@ -1,6 +1,7 @@
 package gobuild
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -9,7 +10,7 @@ import (
 )
 
 func TestFlagsCombineWithGOFLAGS(t *testing.T) {
-	set, err := parseFlags(`-tags=a '--ldflags=-X m.V=1' "-exec=wrap -q" -overlay=o.json`, Options{Flags: []string{"-race=true", "-ldflags=m/...=-X m.V=2"}})
+	set, err := parseFlags(`-tags=a '--ldflags=-X m.V=1' "-exec=wrap -q" -overlay=o.json`, Options{Flags: []string{"-race=true", "-ldflags=m/...=-X m.V=2"}}, filepath.Clean)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -21,10 +22,10 @@ func TestFlagsCombineWithGOFLAGS(t *testing.T) {
 	if diff := cmp.Diff([]string{"-ldflags=-s", "-ldflags=-X m.V=1 -s", "-ldflags=m/...=-X m.V=2 -s"}, set.linkFlags("-s")); diff != "" {
 		t.Error(diff)
 	}
-	if set, _ := parseFlags("-exec=old", Options{Exec: `new "a b"`}); !slices.Equal(set.exec, []string{"new", "a b"}) {
+	if set, _ := parseFlags("-exec=old", Options{Exec: `new "a b"`}, filepath.Clean); !slices.Equal(set.exec, []string{"new", "a b"}) {
 		t.Errorf("-exec gave %q", set.exec)
 	}
-	if _, err := parseFlags("", Options{Exec: `wrap "a b`}); err == nil || !strings.Contains(err.Error(), "-exec") {
+	if _, err := parseFlags("", Options{Exec: `wrap "a b`}, filepath.Clean); err == nil || !strings.Contains(err.Error(), "-exec") {
 		t.Errorf("an open quote gave %v", err)
 	}
 }

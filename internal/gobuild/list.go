@@ -5,9 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -15,12 +14,16 @@ import (
 // Package is a package that a pattern matched.
 type Package struct {
 	ImportPath string
-	Dir        string
+	Dir, Name  string
 	// Root is the folder of its module, or GOROOT/src.
 	Root string
 	// TestFiles are names in Dir. TestEmbeds are the full paths of what they embed.
 	TestFiles  []string
 	TestEmbeds []string
+	// internal is how many of TestFiles are in the package itself.
+	internal int
+	// Unresolved marks a package with an import that the go command could not find.
+	Unresolved bool
 	// Unreadable marks test files in which the go command could not find the tests.
 	Unreadable bool
 	// Godebug is the default GODEBUG, which follows the main module's go line.
@@ -30,27 +33,26 @@ type Package struct {
 	Toolchain *Toolchain
 }
 
-// Input is one package's product code.
-type Input struct {
-	// Module is the module's path, and Version is empty unless it came from the module cache.
-	Module, Version string
-	GoVersion       string
-	// Files are full paths. Those in the module cache cannot change, and are left out.
-	Files []string
-	// Native marks C or assembly, which may include files that go list does not know.
-	Native bool
-}
-
 // listed is the part of go list's output that matters here.
 type listed struct {
-	ImportPath, Dir, ForTest, DefaultGODEBUG string
-	Standard, DepOnly                        bool
-	Module                                   *listedModule
-	Error                                    *struct{ Err string }
+	ImportPath, Dir, Name, ForTest, DefaultGODEBUG string
+	Standard, DepOnly                              bool
+	Module                                         *listedModule
+	Error                                          *struct{ Err string }
 
 	Deps, GoFiles, CgoFiles, CFiles, CXXFiles, HFiles, SFiles, SysoFiles, EmbedFiles []string
+	MFiles, FFiles, SwigFiles, SwigCXXFiles                                          []string
 	TestGoFiles, XTestGoFiles, TestEmbedFiles, XTestEmbedFiles                       []string
 }
+
+// listedFields asks for no more, which spares the go command most of its work.
+var listedFields = func() string {
+	var names []string
+	for field := range reflect.TypeFor[listed]().Fields() {
+		names = append(names, field.Name)
+	}
+	return strings.Join(names, ",")
+}()
 
 type listedModule struct {
 	Path, Version, Dir, GoVersion string
@@ -67,13 +69,18 @@ type Listing struct {
 
 // List finds the packages that the patterns match.
 func (t *Toolchain) List(ctx context.Context, patterns []string) (*Listing, error) {
-	out, err := t.run(ctx, slices.Concat([]string{"list", "-e", "-json", "-deps", "-test"}, t.flags.plain, []string{"--"}, patterns)...)
+	overlay, err := t.overlayFlag()
+	if err != nil {
+		return nil, err
+	}
+	out, err := t.run(ctx, slices.Concat([]string{"list", "-e", "-json=" + listedFields, "-deps", "-test", overlay}, t.flags.plain, []string{"--"}, patterns)...)
 	if err != nil {
 		return nil, err
 	}
 	listing := &Listing{}
 	inputs, mains := map[string]*Input{}, map[string]*listed{}
 	var roots []*listed
+	goSource := map[string]bool{}
 	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
 		p := new(listed)
 		if err := decoder.Decode(p); err != nil {
@@ -90,13 +97,17 @@ func (t *Toolchain) List(ctx context.Context, patterns []string) (*Listing, erro
 		case p.ForTest == "" && !p.DepOnly && p.Error != nil:
 			listing.Unmatched = append(listing.Unmatched, p.Error.Err)
 		}
-		if _, seen := inputs[path]; !seen && (!p.Standard || !p.DepOnly || t.ownGoroot) && path != p.ForTest+"_test" {
+		for _, file := range joinAll(p.Dir, p.GoFiles, p.CgoFiles, p.TestGoFiles, p.XTestGoFiles) {
+			goSource[file] = true
+		}
+		if _, seen := inputs[path]; !seen && (!p.Standard || !p.DepOnly || t.site.GOROOT != "") && path != p.ForTest+"_test" {
 			inputs[path] = t.inputOf(p)
 		}
 	}
+	t.stampIncludes(inputs, goSource)
 	for _, p := range roots {
 		pkg := &Package{
-			ImportPath: p.ImportPath, Dir: p.Dir, Root: filepath.Join(t.GOROOT, "src"), Toolchain: t,
+			ImportPath: p.ImportPath, Dir: p.Dir, Name: p.Name, internal: len(p.TestGoFiles), Root: filepath.Join(t.GOROOT, "src"), Toolchain: t,
 			TestFiles:  slices.Concat(p.TestGoFiles, p.XTestGoFiles),
 			TestEmbeds: joinAll(p.Dir, p.TestEmbedFiles, p.XTestEmbedFiles),
 			Inputs:     map[string]*Input{p.ImportPath: inputs[p.ImportPath]},
@@ -111,7 +122,7 @@ func (t *Toolchain) List(ctx context.Context, patterns []string) (*Listing, erro
 		}
 		for _, dep := range p.Deps {
 			if input := inputs[plainPath(dep)]; input != nil {
-				pkg.Inputs[plainPath(dep)] = input
+				pkg.Inputs[plainPath(dep)], pkg.Unresolved = input, pkg.Unresolved || input.Dir == ""
 			}
 		}
 		if len(pkg.TestFiles) > 0 {
@@ -130,23 +141,6 @@ func plainPath(importPath string) string {
 	return path
 }
 
-func (t *Toolchain) inputOf(p *listed) *Input {
-	in := &Input{Native: len(p.CgoFiles)+len(p.SFiles) > 0}
-	if m := p.Module; m != nil {
-		in.Module, in.Version, in.GoVersion = m.Path, m.Version, m.GoVersion
-		if m.Replace != nil {
-			in.Version = m.Replace.Version
-			if in.Version != "" && m.Replace.Path != m.Path {
-				in.Version = m.Replace.Path + "@" + in.Version
-			}
-		}
-	}
-	if !within(t.modCache, p.Dir) {
-		in.Files = joinAll(p.Dir, p.GoFiles, p.CgoFiles, p.CFiles, p.CXXFiles, p.HFiles, p.SFiles, p.SysoFiles, p.EmbedFiles)
-	}
-	return in
-}
-
 func joinAll(dir string, lists ...[]string) []string {
 	paths := slices.Concat(lists...)
 	for i, name := range paths {
@@ -155,24 +149,7 @@ func joinAll(dir string, lists ...[]string) []string {
 	return paths
 }
 
-// ModulesBelow returns the folders of the modules under the toolchain's own, which ./... passes over.
-func (t *Toolchain) ModulesBelow() []string {
-	var dirs []string
-	_ = filepath.WalkDir(t.Dir, func(path string, d fs.DirEntry, err error) error {
-		if err != nil || !d.IsDir() {
-			return nil //nolint:nilerr // an unreadable folder holds no module that we could build
-		}
-		name := d.Name()
-		if path != t.Dir && (name[0] == '.' || name[0] == '_' || name == "testdata" || name == "vendor" || name == "node_modules") {
-			return filepath.SkipDir
-		}
-		if _, err := os.Stat(filepath.Join(path, "go.mod")); err == nil && path != t.Dir {
-			dirs = append(dirs, path)
-		}
-		return nil
-	})
-	return dirs
-}
-
 // TestSources returns the full paths of the test files and of what they embed.
-func (p *Package) TestSources() []string { return append(joinAll(p.Dir, p.TestFiles), p.TestEmbeds...) }
+func (p *Package) TestSources() []string {
+	return p.Toolchain.userOverlay.apply(append(joinAll(p.Dir, p.TestFiles), p.TestEmbeds...))
+}

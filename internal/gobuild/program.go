@@ -49,7 +49,8 @@ func (p *Program) path(layout int) string {
 }
 
 func (p *Program) filePrefix() string {
-	return fmt.Sprintf("%s-%.6x-", filepath.Base(p.Dir), sha256.Sum256([]byte(p.ImportPath)))
+	// The go command would not link again for a library that it does not know of.
+	return fmt.Sprintf("%s-%.6x-", filepath.Base(p.Dir), sha256.Sum256(fmt.Append(nil, p.ImportPath, p.includeStamps())))
 }
 
 // Link builds one layout. Layouts count from 1.
@@ -71,13 +72,18 @@ func (p *Program) goLink(ctx context.Context, layout int, flags ...string) (stri
 		ldflags += fmt.Sprintf(" -randlayout=%d", p.Salt+layout)
 	}
 	args := slices.Concat([]string{"test", "-c", "-vet=off", "-o", p.path(layout)}, t.flags.plain, t.flags.linkFlags(ldflags), flags)
-	overlay := t.currentOverlay()
-	if overlay != "" {
-		args = append(args, "-overlay="+overlay)
+	hook := t.currentHook()
+	stamps, err := t.saveFiles(p.includeStamps())
+	if err != nil {
+		return "", err
 	}
-	_, log, err := t.execute(ctx, nil, t.goCommand, append(args, p.buildTargets()...)...)
+	overlay, err := t.overlayFlag(hook, stamps)
+	if err != nil {
+		return "", err
+	}
+	_, log, err := t.execute(ctx, nil, t.goCommand, slices.Concat(args, []string{overlay}, p.buildTargets())...)
 	switch {
-	case err != nil && t.dropBrokenHook(ctx, overlay):
+	case err != nil && t.dropBrokenHook(ctx, hook):
 		return p.goLink(ctx, layout, flags...)
 	case layout > 1 && p.sourceStamp() != p.stamp:
 		return "", ErrSourceChanged
@@ -88,7 +94,7 @@ func (p *Program) goLink(ctx context.Context, layout int, flags ...string) (stri
 // buildTargets names the package to the go command.
 func (p *Package) buildTargets() []string {
 	if p.ImportPath == "command-line-arguments" {
-		return append(joinAll(p.Dir, p.TestFiles), p.Inputs[p.ImportPath].Files...)
+		return append(joinAll(p.Dir, p.TestFiles), p.Inputs[p.ImportPath].source.Go...)
 	}
 	if strings.HasPrefix(p.ImportPath, "_/") {
 		return []string{p.Dir}

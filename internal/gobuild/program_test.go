@@ -33,10 +33,6 @@ package used
 package fortests
 -- unused/unused.go --
 package unused
--- nested/go.mod --
-module example.com/nested
--- a/testdata/go.mod --
-module example.com/data
 `
 
 func must[T any](value T, err error) T {
@@ -51,11 +47,8 @@ func TestListAndLink(t *testing.T) {
 	if err := os.CopyFS(dir, must(txtar.FS(txtar.Parse([]byte(module))))); err != nil {
 		t.Fatal(err)
 	}
-	toolchain := must(Open(t.Context(), dir, []string{"GOFLAGS=", "GOWORK=off"}, Options{Cache: must(cache.OpenDir(t.TempDir()))}))
+	toolchain := must(Open(t.Context(), Site{Dir: dir, Env: append(os.Environ(), "GOFLAGS=", "GOWORK=off")}, Options{Cache: must(cache.OpenDir(t.TempDir()))}))
 	defer toolchain.Close()
-	if got := toolchain.ModulesBelow(); !slices.Equal(got, []string{filepath.Join(dir, "nested")}) {
-		t.Errorf("the modules below are %q", got)
-	}
 	listing := must(toolchain.List(t.Context(), []string{"./...", "./typo"}))
 	if len(listing.Packages) != 1 || len(listing.Untested) != 3 || len(listing.Unmatched) != 1 {
 		t.Fatalf("got %+v, want one package with tests, three without, and one complaint", listing)

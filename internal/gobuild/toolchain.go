@@ -14,7 +14,10 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/mod/modfile"
+
 	"github.com/benchrun/benchrun/internal/system/cache"
+	"github.com/benchrun/benchrun/internal/system/paths"
 )
 
 // Options are the user's choices that reach the go command.
@@ -29,45 +32,62 @@ type Options struct {
 // noHookEnv turns the overlay off, as an unknown toolchain would.
 const noHookEnv = "BENCHRUN_NO_HOOK"
 
+// ErrNoGo says that there is no go command.
+var ErrNoGo = errors.New("the go command is not on PATH; install Go from https://go.dev/dl")
+
+// A Site is a folder to run the go command in: the user's own, or a copy.
+type Site struct {
+	Dir string
+	// Env is the whole environment.
+	Env []string
+	// GOROOT is set when the standard library is part of the code under test, and picks the go command.
+	GOROOT string
+	// Resolve turns a path that the user typed into a full one on this side.
+	Resolve func(path string) string
+	// Digest, which only a copy has, identifies the contents of those of its files that pick selects.
+	Digest func(pick func(path string) bool) string
+}
+
 // Toolchain is the go command as one folder selects it. It owns a cache slot for its binaries.
 type Toolchain struct {
+	site    Site
 	Dir     string
 	Version string
 	GOROOT  string
-	// InModule is false in a folder that belongs to no module.
-	InModule bool
+	// InWorkspace is set if a go.work file applies.
+	InWorkspace bool
 	// Settings are the go env values that change generated code.
 	Settings map[string]string
 
-	goCommand string
-	// ownGoroot is set when the standard library is part of the code under test.
-	ownGoroot bool
-	env       []string
-	flags     flagSet
-	modCache  string
-	slot      *cache.Slot
-	workDir   string
+	goCommand   string
+	exec        string
+	userOverlay overlay
+	env         []string
+	flags       flagSet
+	modCache    string
+	slot        *cache.Slot
+	workDir     string
 	// linker is asked once, on first use.
 	linker func() linker
 
-	mu      sync.Mutex
-	overlay string
+	// Download fetches the modules that go.mod requires, once.
+	Download func() error
+
+	mu   sync.Mutex
+	hook overlay
 }
 
 var settingNames = []string{"GOOS", "GOARCH", "GOAMD64", "GOARM64", "GOEXPERIMENT", "CGO_ENABLED"}
 
-// Open asks the go command in dir about itself. env is added to its environment,
-// and a GOROOT there picks the command.
-func Open(ctx context.Context, dir string, env []string, opt Options) (*Toolchain, error) {
-	t := &Toolchain{Dir: dir, goCommand: "go", env: slices.Concat(os.Environ(), env), Settings: map[string]string{}}
-	for _, setting := range env {
-		if goroot, ok := strings.CutPrefix(setting, "GOROOT="); ok {
-			t.goCommand, t.ownGoroot = filepath.Join(goroot, "bin", "go"), true
-		}
+// Open asks the go command at a site about itself.
+func Open(ctx context.Context, site Site, opt Options) (*Toolchain, error) {
+	t := &Toolchain{site: site, Dir: site.Dir, goCommand: "go", exec: opt.Exec, env: site.Env, Settings: map[string]string{}}
+	if site.GOROOT != "" {
+		t.goCommand, t.env = filepath.Join(site.GOROOT, "bin", "go"), append(slices.Clip(t.env), "GOROOT="+site.GOROOT, "GOTOOLCHAIN=local")
 	}
-	out, err := t.run(ctx, append([]string{"env", "-json", "GOROOT", "GOVERSION", "GOFLAGS", "GOMODCACHE", "GOMOD"}, settingNames...)...)
+	out, err := t.run(ctx, append([]string{"env", "-json", "GOROOT", "GOVERSION", "GOFLAGS", "GOMODCACHE", "GOWORK"}, settingNames...)...)
 	if errors.Is(err, exec.ErrNotFound) {
-		return nil, errors.New("the go command is not on PATH; install Go from https://go.dev/dl")
+		return nil, ErrNoGo
 	} else if err != nil {
 		return nil, err
 	}
@@ -76,16 +96,22 @@ func Open(ctx context.Context, dir string, env []string, opt Options) (*Toolchai
 		return nil, fmt.Errorf("go env: %w", err)
 	}
 	t.Version, t.GOROOT, t.modCache = vars["GOVERSION"], vars["GOROOT"], vars["GOMODCACHE"]
-	t.InModule = vars["GOMOD"] != "" && vars["GOMOD"] != os.DevNull
+	if t.InWorkspace = filepath.IsAbs(vars["GOWORK"]); t.InWorkspace && leavesOut(vars["GOWORK"], site.Dir) {
+		site.Env = append(slices.Clip(site.Env), "GOWORK=off")
+		return Open(ctx, site, opt)
+	}
 	for _, name := range settingNames {
 		if vars[name] != "" {
 			t.Settings[name] = vars[name]
 		}
 	}
-	if t.flags, err = parseFlags(vars["GOFLAGS"], opt); err != nil {
+	if t.flags, err = parseFlags(vars["GOFLAGS"], opt, site.Resolve); err != nil {
 		return nil, err
 	}
-	if t.slot, err = opt.Cache.Lease("binaries " + dir); err != nil {
+	if t.userOverlay, err = readOverlay(t.flags.overlay, site.Resolve); err != nil {
+		return nil, err
+	}
+	if t.slot, err = opt.Cache.Lease("binaries " + site.Dir); err != nil {
 		return nil, err
 	}
 	if err := errors.Join(t.makeWorkDir(), t.installHook(opt.Cache)); err != nil {
@@ -93,7 +119,22 @@ func Open(ctx context.Context, dir string, env []string, opt Options) (*Toolchai
 		return nil, err
 	}
 	t.linker = sync.OnceValue(func() linker { return t.askLinker(ctx) })
+	t.Download = sync.OnceValue(func() error {
+		_, err := t.run(ctx, "mod", "download")
+		return err
+	})
 	return t, nil
+}
+
+// leavesOut reports whether dir holds a module that a workspace does not use, in which the go command would refuse to work.
+func leavesOut(workspace, dir string) bool {
+	text, _ := os.ReadFile(workspace) // the go command explains a file that is missing or wrong
+	file, err := modfile.ParseWork(workspace, text, nil)
+	module, errModule := os.Stat(filepath.Join(dir, "go.mod"))
+	return text != nil && err == nil && errModule == nil && !slices.ContainsFunc(file.Use, func(use *modfile.Use) bool {
+		used, err := os.Stat(filepath.Join(paths.From(filepath.Dir(workspace), use.Path), "go.mod"))
+		return err == nil && os.SameFile(used, module)
+	})
 }
 
 // Close frees the binaries for other runs to reuse.
@@ -116,10 +157,4 @@ type linker struct{ shuffles bool }
 func (t *Toolchain) askLinker(ctx context.Context) linker {
 	_, usage := t.run(ctx, "tool", "link", "-help")
 	return linker{shuffles: usage != nil && strings.Contains(usage.Error(), "-randlayout")}
-}
-
-// within reports whether path is dir or lies under it.
-func within(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return dir != "" && err == nil && filepath.IsLocal(rel)
 }

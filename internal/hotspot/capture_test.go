@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -80,7 +81,7 @@ func profiled(t *testing.T, label, source string, cpuOps int) Side {
 	command(t, root, binary, "-test.bench=.", fmt.Sprintf("-test.benchtime=%dx", cpuOps), "-test.cpuprofile="+cpu)
 	command(t, root, binary, "-test.bench=.", fmt.Sprintf("-test.benchtime=%dx", heapOps), "-test.memprofile="+heap, "-test.memprofilerate=1")
 	return Side{
-		Entry: &record.Entry{Side: label}, Root: root, Changed: []string{record.Time, record.Bytes, record.Allocs},
+		Entry: &record.Entry{Side: label}, Root: root, Changed: []metric.Unit{metric.Time, metric.Bytes, metric.Allocs},
 		Captures: []record.Capture{{Kind: record.CPU, Path: cpu, N: cpuOps}, {Kind: record.Heap, Path: heap, N: heapOps}},
 	}
 }
@@ -92,11 +93,11 @@ func TestRealBinaries(t *testing.T) {
 	head.Touched = func(file string, first, last int) bool { return file == "sub/m.go" && first <= 15 && 15 <= last }
 	dir := explain(t, base, head)
 
-	first := map[string]record.Cause{}
+	first := map[metric.Unit]record.Cause{}
 	for _, c := range head.Entry.Causes {
 		if _, seen := first[c.Unit]; !seen {
 			first[c.Unit] = c
-		} else if c.Unit != record.Time {
+		} else if c.Unit != metric.Time {
 			t.Errorf("a second cause in an exact count: %+v", c)
 		}
 	}
@@ -106,7 +107,7 @@ func TestRealBinaries(t *testing.T) {
 			t.Errorf("first cause in %s: %+v", unit, c)
 		}
 	}
-	if size, objects := first[record.Bytes].Delta, first[record.Allocs].Delta; !near(size, 8192) || !near(objects, 1) {
+	if size, objects := first[metric.Bytes].Delta, first[metric.Allocs].Delta; !near(size, 8192) || !near(objects, 1) {
 		t.Errorf("%v B/op and %v allocs/op, want 8192 and 1", size, objects)
 	}
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -24,7 +25,7 @@ const (
 
 // gauge is a column of a profile that can explain a unit.
 type gauge struct {
-	unit   string
+	unit   metric.Unit
 	kind   record.ProfileKind
 	column int
 	// floor is the difference per operation below which lie the runtime's strays.
@@ -32,17 +33,17 @@ type gauge struct {
 }
 
 var gauges = []gauge{
-	{record.Time, record.CPU, amount, 0},
-	{record.Time, record.Block, amount, 1},
-	{record.Time, record.Mutex, amount, 1},
-	{record.Bytes, record.Heap, amount, 0.5},
-	{record.Allocs, record.Heap, count, 0.005},
+	{metric.Time, record.CPU, amount, 0},
+	{metric.Time, record.Block, amount, 1},
+	{metric.Time, record.Mutex, amount, 1},
+	{metric.Bytes, record.Heap, amount, 0.5},
+	{metric.Allocs, record.Heap, count, 0.005},
 }
 
 // causes explains each unit in which head differs from base.
 func causes(base, head *subject) []record.Cause {
 	var all []record.Cause
-	for _, unit := range []string{record.Time, record.Bytes, record.Allocs} {
+	for _, unit := range metric.Always {
 		var found []record.Cause
 		for _, g := range gauges {
 			if g.unit == unit && slices.Contains(head.Changed, unit) && g.reads(base) && g.reads(head) {

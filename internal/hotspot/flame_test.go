@@ -28,6 +28,9 @@ func TestFlameGraphInBrowser(t *testing.T) {
 		t.Fatal(err)
 	}
 	page := browsertest.Open(t, filepath.Join(dir, head.Entry.Profiles[0].Flame))
+	// A box shows as much of its name as fits, which depends on the fonts.
+	page.Do(chromedp.EmulateViewport(3000, 900))
+	page.Visit(filepath.Join(dir, head.Entry.Profiles[0].Flame))
 	const labels = `[...document.querySelectorAll(".boxtext")].map(e => e.textContent)`
 	shown := strings.Join(browsertest.Eval[[]string](page, labels), "\n")
 	if !strings.Contains(shown, "m.f") || !strings.Contains(shown, hostile) {

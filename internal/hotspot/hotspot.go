@@ -16,6 +16,7 @@ import (
 
 	"github.com/montanaflynn/stats"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -34,7 +35,7 @@ type Side struct {
 	// file, which is relative to Root. It is nil in a ranking.
 	Touched func(file string, first, last int) bool
 	// Changed lists the units whose row is worse or better.
-	Changed []string
+	Changed []metric.Unit
 }
 
 // subject is a side with its captures read.
@@ -75,7 +76,7 @@ func Explain(dir string, g *record.Group, sides []Side) error {
 
 func readSide(g *record.Group, side Side) (*subject, error) {
 	s := &subject{Side: side, tree: newTree(side.Root, g.Package), traces: map[record.ProfileKind]*trace{}}
-	if allocs, err := stats.Median(g.Values(side.Entry, record.Allocs)); err == nil {
+	if allocs, err := stats.Median(g.Values(side.Entry, metric.Allocs)); err == nil {
 		s.allocs = allocs
 	}
 	for _, c := range side.Captures {
@@ -127,7 +128,7 @@ func (s *subject) save(dir string, g *record.Group, base *subject, ops int64) er
 		if s != base && base.traces[kind] != nil {
 			f.title, f.base = f.title+" vs "+base.Entry.Side, base.traces[kind]
 		}
-		if kind == record.Heap && slices.Contains(s.Changed, record.Allocs) && !slices.Contains(s.Changed, record.Bytes) {
+		if kind == record.Heap && slices.Contains(s.Changed, metric.Allocs) && !slices.Contains(s.Changed, metric.Bytes) {
 			f.column = count
 		}
 		if page, err := f.render(); err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -179,8 +180,8 @@ func TestCauses(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			side := func(label, source string, p profiles, allocs float64) Side {
-				s := Side{Entry: &record.Entry{Side: label}, Changed: []string{record.Time, record.Bytes, record.Allocs}, Touched: func(_ string, first, _ int) bool { return c.editsG && first == 6 }}
-				s.Entry.Samples = []record.Sample{{Method: record.Shared, Values: []record.Value{{Unit: record.Allocs, Amount: allocs}}}}
+				s := Side{Entry: &record.Entry{Side: label}, Changed: []metric.Unit{metric.Time, metric.Bytes, metric.Allocs}, Touched: func(_ string, first, _ int) bool { return c.editsG && first == 6 }}
+				s.Entry.Samples = []record.Sample{{Method: record.Shared, Values: []record.Value{{Unit: metric.Allocs, Amount: allocs}}}}
 				s.Root = writeTree(t, map[string]string{"m.go": source, "m_test.go": "package m\nfunc BenchmarkWork() {}\n"})
 				for kind, stacks := range p {
 					s.Captures = append(s.Captures, scripted(t, kind, s.Root, stacks))
@@ -216,7 +217,7 @@ func TestEqualCodeHasNoCauses(t *testing.T) {
 			tr.stacks = append(tr.stacks, stack{frames: []*frame{f}, owner: f, values: [2]float64{1, 1}, draws: 1, capture: i % 3})
 		}
 		tr.toPerOperation(100 + random.NormFloat64())
-		return &subject{Side: Side{Changed: []string{record.Time}}, tree: newTree("", ""), traces: map[record.ProfileKind]*trace{record.CPU: tr}}
+		return &subject{Side: Side{Changed: []metric.Unit{metric.Time}}, tree: newTree("", ""), traces: map[record.ProfileKind]*trace{record.CPU: tr}}
 	}
 	for _, n := range []int{30, 190, 750} {
 		const trials = 400
@@ -235,7 +236,7 @@ func TestAnEditedFunctionNeedsLessEvidence(t *testing.T) {
 	for _, touched := range []bool{true, false} {
 		base := Side{Entry: &record.Entry{Side: "base"}, Root: root, Captures: []record.Capture{scripted(t, record.CPU, root, samples{f3: ticks(190), g7: ticks(190)})}}
 		head := Side{Entry: &record.Entry{Side: "head"}, Root: root, Captures: []record.Capture{scripted(t, record.CPU, root, samples{f3: ticks(190), g7: ticks(225)})}}
-		head.Changed, head.Touched = []string{record.Time}, func(string, int, int) bool { return touched }
+		head.Changed, head.Touched = []metric.Unit{metric.Time}, func(string, int, int) bool { return touched }
 		explain(t, base, head)
 		if named := len(head.Entry.Causes) == 1; named != touched {
 			t.Errorf("touched is %v, and the causes are %+v", touched, head.Entry.Causes)
@@ -293,7 +294,7 @@ func BenchmarkExplain(b *testing.B) {
 				}
 				stacks[string(text)+f3] = ticks(1)
 			}
-			side := Side{Entry: &record.Entry{}, Root: root, Changed: []string{record.Time}, Captures: []record.Capture{scripted(b, record.CPU, root, stacks)}}
+			side := Side{Entry: &record.Entry{}, Root: root, Changed: []metric.Unit{metric.Time}, Captures: []record.Capture{scripted(b, record.CPU, root, stacks)}}
 			for b.Loop() {
 				explain(b, side, side)
 			}

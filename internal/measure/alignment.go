@@ -10,6 +10,7 @@ import (
 
 	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/gobuild/hook"
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -29,7 +30,7 @@ func (e *Engine) followAlignment(ctx context.Context, job *Job) error {
 	}
 	noisy := map[*record.Entry]bool{}
 	for _, q := range e.questions(job) {
-		if q.Unit == record.Time && q.Rounds >= alignmentRounds && compare.Spread(q.Base, q.Head, record.Shared) > wideSpread {
+		if q.Unit == metric.Time && q.Rounds >= alignmentRounds && compare.Spread(q.Base, q.Head, record.Shared) > wideSpread {
 			noisy[q.Base], noisy[q.Head] = true, true
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/benchrun/benchrun/internal/compare"
-	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/metric"
 )
 
 var errBudget = errors.New("the budget ended")
@@ -37,7 +37,7 @@ func (e *Engine) weighUrgency(job *Job) {
 	}
 	if job.urgency = 1; len(job.Sides) == 2 && e.favour > 0 {
 		g := job.Group
-		thresholds := compare.LeastMove(job.Sides[0].Entry, job.Sides[1].Entry, g.Method) / e.Folder.Run.Policy.ThresholdFor(g, record.Time)
+		thresholds := compare.LeastMove(job.Sides[0].Entry, job.Sides[1].Entry, g.Method) / e.Folder.Run.Policy.ThresholdFor(g, metric.Time)
 		job.urgency = min(max(1, thresholds*thresholds), mostUrgency)
 	}
 }

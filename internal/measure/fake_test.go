@@ -12,6 +12,7 @@ import (
 	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/gobuild/hook"
 	"github.com/benchrun/benchrun/internal/measure/testbin"
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -93,7 +94,7 @@ func (r *rig) measure() {
 	}
 }
 
-func (r *rig) row(g *record.Group, unit string) *compare.Row {
+func (r *rig) row(g *record.Group, unit metric.Unit) *compare.Row {
 	r.t.Helper()
 	for _, row := range compare.JudgeGroup(r.Folder.Run, g).Rows {
 		if row.Unit == unit {
@@ -148,7 +149,7 @@ func (r *rig) result(spec testbin.Spec, together int) (testbin.Result, error) {
 	if s.concurrent {
 		w.Others = w.CPU / 2
 	}
-	values := []record.Value{{Unit: record.Time, Amount: timed / n}, {Unit: record.Allocs, Amount: s.allocs}}
+	values := []record.Value{{Unit: metric.Time, Amount: timed / n}, {Unit: metric.Allocs, Amount: s.allocs}}
 	if s.wallRate {
 		values = append(values, record.Value{Unit: "jobs/s", Amount: 1e9 * n / timed / float64(together)})
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/benchrun/benchrun/internal/measure/testbin"
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -69,7 +70,7 @@ func (l *Layouts) count() int { return 1 + l.ready }
 // layoutLimit is how many layouts a program may have for a job.
 func (e *Engine) layoutLimit(job *Job, l *Layouts) int {
 	// A finer threshold needs more of them, by its square.
-	finer := record.DefaultThreshold / e.Folder.Run.Policy.ThresholdFor(job.Group, record.Time)
+	finer := record.DefaultThreshold / e.Folder.Run.Policy.ThresholdFor(job.Group, metric.Time)
 	effort := min(max(1, finer*finer), mostEffort)
 	switch {
 	case l.broken != nil || !l.Shuffles():

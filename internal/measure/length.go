@@ -5,6 +5,7 @@ import (
 
 	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/measure/testbin"
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -24,7 +25,7 @@ func (job *Job) noteLongRound(b *batch, results []testbin.Result) {
 		if b.method != job.Group.Method || 2*results[i].N < s.long || job.length.settled {
 			return
 		}
-		if nanos[s], _ = (record.Sample{Values: results[i].Values}).Value(record.Time); nanos[s] <= 0 {
+		if nanos[s], _ = (record.Sample{Values: results[i].Values}).Value(metric.Time); nanos[s] <= 0 {
 			job.length.settled = true // it reports no time to check
 		}
 	}
@@ -48,7 +49,7 @@ func (e *Engine) shortSamplesMislead(job *Job) bool {
 				ratios = append(ratios, math.Log(nanos[b]/nanos[a]))
 			}
 		}
-		switch compare.CheckLength(a.Entry, b.Entry, g.Method, ratios, run.Policy.ThresholdFor(g, record.Time)) {
+		switch compare.CheckLength(a.Entry, b.Entry, g.Method, ratios, run.Policy.ThresholdFor(g, metric.Time)) {
 		case compare.Disagrees:
 			job.queue = nil
 			return true

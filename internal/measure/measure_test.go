@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -43,7 +44,7 @@ func TestMethodAndVerdict(t *testing.T) {
 			r := newRig(t)
 			g := r.add(c.base, c.head)
 			r.measure()
-			row := r.row(g, record.Time)
+			row := r.row(g, metric.Time)
 			if row.Verdict != c.want || math.Abs(row.Ratio/c.ratio-1) > 0.01 || row.Samples > 19 {
 				t.Errorf("got %s at %.3f after %d rounds, want %s at %.3f", row.Verdict, row.Ratio, row.Samples, c.want, c.ratio)
 			}
@@ -59,13 +60,13 @@ func TestSamplingStopsWhenDecidedAndGoesOnWhenNot(t *testing.T) {
 	quiet, noisy := r.add(script{perOp: 100}, script{perOp: 100}), r.add(script{perOp: 100, noise: 0.04}, script{perOp: 100, noise: 0.04})
 	hopeless := r.add(script{perOp: 1e8, noise: 0.5}, script{perOp: 1e8, noise: 0.5})
 	r.measure()
-	if row := r.row(quiet, record.Time); row.Samples != compare.NextLook(0) {
+	if row := r.row(quiet, metric.Time); row.Samples != compare.NextLook(0) {
 		t.Errorf("the quiet benchmark took %d rounds", row.Samples)
 	}
-	if row := r.row(noisy, record.Time); row.Verdict != compare.Same || row.Samples <= compare.NextLook(0) {
+	if row := r.row(noisy, metric.Time); row.Verdict != compare.Same || row.Samples <= compare.NextLook(0) {
 		t.Errorf("the noisy benchmark is %s after %d rounds", row.Verdict, row.Samples)
 	}
-	if row, spent := r.row(hopeless, record.Time), r.jobs[2].spent; row.Verdict != compare.Unclear || spent > 2*usualCap {
+	if row, spent := r.row(hopeless, metric.Time), r.jobs[2].spent; row.Verdict != compare.Unclear || spent > 2*usualCap {
 		t.Errorf("the hopeless benchmark is %s after %v", row.Verdict, spent)
 	}
 }
@@ -76,7 +77,7 @@ func TestAFailureLosesOnlyItsOwnSide(t *testing.T) {
 	r.measure()
 	var got []compare.Verdict
 	for _, row := range compare.JudgeGroup(r.Folder.Run, g).Rows {
-		if row.Unit == record.Time {
+		if row.Unit == metric.Time {
 			got = append(got, row.Verdict)
 		}
 	}
@@ -89,7 +90,7 @@ func TestMemoryIsJudgedAtEqualN(t *testing.T) {
 	r := newRig(t)
 	g := r.add(script{perOp: 10_000, allocs: 1}, script{perOp: 100, allocs: 2})
 	r.measure()
-	if row := r.row(g, record.Allocs); row.Verdict != compare.Worse || row.Method != record.Counts {
+	if row := r.row(g, metric.Allocs); row.Verdict != compare.Worse || row.Method != record.Counts {
 		t.Errorf("got %s by %s", row.Verdict, row.Method)
 	}
 }
@@ -116,7 +117,7 @@ func TestABudgetIsKeptAndShared(t *testing.T) {
 		t.Errorf("the budget was passed by %v", over)
 	}
 	for _, job := range r.jobs {
-		if row := r.row(job.Group, record.Time); row.Samples == 0 || job.spent < budget/100 {
+		if row := r.row(job.Group, metric.Time); row.Samples == 0 || job.spent < budget/100 {
 			t.Errorf("%s got %d rounds in %v", job.Group.Name, row.Samples, job.spent)
 		}
 	}
@@ -170,7 +171,7 @@ func TestACostThatShortSamplesNeverReachIsFound(t *testing.T) {
 		hidden, moved, equal := r.add(plain, stalling), r.add(stalling, script{perOp: 120}), r.add(stalling, stalling)
 		r.measure()
 		for g, want := range map[*record.Group]compare.Verdict{hidden: compare.Worse, moved: compare.Better, equal: compare.Same} {
-			if row := r.row(g, record.Time); row.Verdict != want || (len(g.Notes) == 0) != (g == equal) {
+			if row := r.row(g, metric.Time); row.Verdict != want || (len(g.Notes) == 0) != (g == equal) {
 				t.Errorf("%s by %s is %s at %.2f with the notes %q, want %s", g.Name, g.Method, row.Verdict, row.Ratio, g.Notes, want)
 			}
 		}
@@ -205,7 +206,7 @@ func TestABudgetTooShortForAllStillProvesTheLargeChange(t *testing.T) {
 	g := r.add(plain, script{perOp: 130, noise: 0.01})
 	r.Deadline = r.now.Add(10 * time.Second)
 	r.measure()
-	if row, other := r.row(g, record.Time), r.row(r.jobs[0].Group, record.Time); row.Verdict != compare.Worse || other.Samples == 0 || other.Samples >= compare.NextLook(0) {
+	if row, other := r.row(g, metric.Time), r.row(r.jobs[0].Group, metric.Time); row.Verdict != compare.Worse || other.Samples == 0 || other.Samples >= compare.NextLook(0) {
 		t.Errorf("it is %s after %d rounds, and another had %d", row.Verdict, row.Samples, other.Samples)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/montanaflynn/stats"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -46,7 +47,7 @@ func (e *Engine) whyTurns(job *Job) string {
 // whyAlone gives the reason why the CPU time of one core would misjudge the side, or "".
 func (s *Side) whyAlone() string {
 	w := s.seen.Window
-	reported, _ := record.Sample{Values: s.seen.Values}.Value(record.Time)
+	reported, _ := record.Sample{Values: s.seen.Values}.Value(metric.Time)
 	switch {
 	case !s.inspected.Armed:
 		return "its timed window could not be located"
@@ -86,10 +87,10 @@ func (job *Job) takeTurns(reason string) {
 // wallClockUnits finds the custom metrics that read differently on a shared
 // core. A metric is sound there if it matches the turns as it is, or once
 // multiplied or divided by the benchmark's own time.
-func wallClockUnits(job *Job) []string {
-	var units []string
+func wallClockUnits(job *Job) []metric.Unit {
+	var units []metric.Unit
 	for _, unit := range job.Group.Units() {
-		if unit == record.Time || record.IsMemory(unit) {
+		if unit == metric.Time || unit.Exact() {
 			continue
 		}
 		sound := func(s *Side) bool {
@@ -106,10 +107,10 @@ func wallClockUnits(job *Job) []string {
 }
 
 // typical is the median of a metric times a power of the sample's ns/op.
-func typical(e *record.Entry, m record.Method, unit string, power float64) float64 {
+func typical(e *record.Entry, m record.Method, unit metric.Unit, power float64) float64 {
 	var xs []float64
 	for _, s := range e.Samples {
-		nanos, _ := s.Value(record.Time)
+		nanos, _ := s.Value(metric.Time)
 		if v, ok := s.Value(unit); ok && s.Method == m {
 			xs = append(xs, v*math.Pow(nanos, power))
 		}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/benchrun/benchrun/internal/gobuild/hook"
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -85,7 +86,7 @@ func (s *Side) opsIn(d time.Duration) int {
 func heapOps(job *Job) int {
 	n := math.MaxInt
 	for _, s := range job.Sides {
-		allocs, _ := record.Sample{Values: s.seen.Values}.Value(record.Allocs)
+		allocs, _ := record.Sample{Values: s.seen.Values}.Value(metric.Allocs)
 		n = min(n, s.n, max(1, int(mostRecorded/max(allocs, 0.01))))
 	}
 	return n

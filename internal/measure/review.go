@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -64,7 +65,7 @@ func (e *Engine) askForMore(job *Job) {
 	}
 	for _, q := range e.questions(job) {
 		base, head, look := sides[q.Base], sides[q.Head], compare.NextLook(q.Rounds)
-		if base == nil || head == nil || look == 0 || record.IsMemory(q.Unit) && look > mostMemoryRounds {
+		if base == nil || head == nil || look == 0 || q.Unit.Exact() && look > mostMemoryRounds {
 			continue
 		}
 		// Once the layouts are used up, their spread is what remains, and more rounds cannot narrow it.
@@ -72,7 +73,7 @@ func (e *Engine) askForMore(job *Job) {
 			continue
 		}
 		// A unit that a benchmark reports only now and then would be asked for without end.
-		if q.Rounds < rounds(head, q.Method)/4 && q.Rounds < rounds(base, q.Method)/4 && !record.IsMemory(q.Unit) && q.Unit != record.Time {
+		if q.Rounds < rounds(head, q.Method)/4 && q.Rounds < rounds(base, q.Method)/4 && !q.Unit.Exact() && q.Unit != metric.Time {
 			continue
 		}
 		job.ask(q.Method, look-q.Rounds, base, head)

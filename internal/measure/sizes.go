@@ -6,11 +6,12 @@ import (
 	"time"
 
 	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
 func (s *Side) bytesPerOp() float64 {
-	bytes, _ := record.Sample{Values: s.seen.Values}.Value(record.Bytes)
+	bytes, _ := record.Sample{Values: s.seen.Values}.Value(metric.Bytes)
 	return bytes
 }
 

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/benchrun/benchrun/internal/measure/testbin"
-	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/metric"
 )
 
 // waits totals the time that a side's shared samples spent blocked, which the CPU clock misses.
@@ -49,5 +49,5 @@ func (e *Engine) seeWaits(job *Job, b *batch, results []testbin.Result) bool {
 }
 
 func (e *Engine) waitTolerance(job *Job) float64 {
-	return e.Folder.Run.Policy.ThresholdFor(job.Group, record.Time) / 3
+	return e.Folder.Run.Policy.ThresholdFor(job.Group, metric.Time) / 3
 }

@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path"
 	"path/filepath"
+	"strings"
 
-	"github.com/benchrun/benchrun/internal/gobuild"
-	"github.com/benchrun/benchrun/internal/measure/testbin"
 	"github.com/benchrun/benchrun/internal/source"
 	"github.com/benchrun/benchrun/internal/source/benchcode"
 )
@@ -18,54 +19,89 @@ type borrower struct {
 	owner *Code
 }
 
-func (p *Planner) lendTo(ctx context.Context, to, from *unit, tops []string) (*unit, error) {
+// lendTo builds some of from's benchmarks on one side of a lineup. It returns nil if they do not build there.
+func (p *Planner) lendTo(ctx context.Context, l *lineup, side int, from *unit, tops []string) (*unit, error) {
 	tests, unreadable := from.tests()
-	if unreadable != nil {
-		return nil, context.Cause(ctx) // what cannot be parsed cannot be lent
+	key := l.keys[side]
+	if unreadable != nil || !strings.HasPrefix(key, "./") {
+		return nil, context.Cause(ctx) // what cannot be parsed, or lies outside the repository, cannot be lent
 	}
-	b, err := p.borrowerFor(ctx, to, from.code)
+	b, err := p.borrowerFor(ctx, l.codes[side], key, from.code)
 	if err != nil {
 		return nil, err
 	}
-	inCopy := func(path string) string {
-		rel, _ := to.code.inTree(path)
-		return filepath.Join(b.Tree.Root, filepath.FromSlash(rel))
+	dir := b.folder(key)
+	if benchcode.BehindLink(b.Tree.Root, path.Join(key, "x_test.go")) {
+		return nil, nil // writing there might reach the user's own files
 	}
-	dir := inCopy(to.Dir)
-	b.byKey[to.key] = nil
-	if err := benchcode.Lend(tests, tops, dir); err != nil {
+	if err := b.prepare(dir, from, l.units[side]); err != nil {
 		return nil, err
 	}
-	if b.Toolchain == nil || b.Toolchain.Dir != inCopy(to.Toolchain.Dir) {
-		if b.Toolchain, err = gobuild.Open(ctx, inCopy(to.Toolchain.Dir), b.Tree.Env, p.Build); err != nil {
-			return nil, err
+	if err := benchcode.Lend(tests, tops, dir, movesOf(from, l.units[side])); err != nil {
+		return nil, err
+	}
+	if err := p.listCounterparts(ctx, b.Code, []string{key}); err != nil {
+		return nil, err
+	}
+	u := b.byKey[key]
+	if err := p.build(ctx, u); err != nil || !u.builds() {
+		if u != nil && u.offline {
+			p.Run.Gap("%s's benchmarks need a module that could not be downloaded for %s; check the network and try again", from.code.Label, b.Label)
 		}
-		p.onClose(b.Toolchain.Close)
-	}
-	listing, err := b.Toolchain.List(ctx, []string{dir})
-	if errors.Is(err, gobuild.ErrResources) {
+		b.forget(key)
 		return nil, err
-	} else if err != nil || len(listing.Packages) != 1 {
-		// The lent files need something that this side's module lacks.
-		return nil, context.Cause(ctx)
 	}
-	return &unit{Package: listing.Packages[0], code: b.Code, key: to.key, tops: tops, leaves: map[discovery][]*testbin.Leaf{}}, nil
+	return u, nil
 }
 
-// borrowerFor returns a copy of u's tree with the owner's testdata, in which u's tests are still free to replace.
-func (p *Planner) borrowerFor(ctx context.Context, u *unit, owner *Code) (*borrower, error) {
-	code := u.code
+// forget frees a package of a borrower for another loan.
+func (c *Code) forget(key string) { delete(c.byKey, key) }
+
+// prepare gives dir what the lender's tests need, where this side moved or deleted their package.
+func (b *borrower) prepare(dir string, from, own *unit) error {
+	err := os.MkdirAll(dir, 0o755)
+	if own == nil {
+		module, _ := from.code.inTree(from.Root)
+		for _, name := range []string{"go.mod", "go.sum"} {
+			_ = source.CopyFile(filepath.Join(from.Root, name), filepath.Join(b.folder(module), name)) // unless it is still there
+		}
+	} else if testdata := filepath.Join(from.Dir, "testdata"); own.key != from.key {
+		if _, missing := os.Stat(testdata); missing == nil {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, "testdata")), os.CopyFS(filepath.Join(dir, "testdata"), os.DirFS(testdata)))
+		}
+	}
+	return err
+}
+
+// movesOf says what another side calls the packages that from's tests import.
+func movesOf(from, to *unit) benchcode.Moves {
+	if to == nil || from.ImportPath == to.ImportPath && from.Name == to.Name {
+		return benchcode.Moves{}
+	}
+	moves := benchcode.Moves{Name: to.Name, Imports: map[string]benchcode.Import{from.ImportPath: {Path: to.ImportPath, Name: from.Name}}}
+	for was, old := range from.Inputs {
+		for is, now := range to.Inputs {
+			if was != is && from.code.keyOf(old.Dir, was) == to.code.keyOf(now.Dir, is) {
+				moves.Imports[was] = benchcode.Import{Path: is, Name: old.Name}
+			}
+		}
+	}
+	return moves
+}
+
+// borrowerFor returns a copy of a side's tree with the owner's testdata, in which a package's tests are still free to replace.
+func (p *Planner) borrowerFor(ctx context.Context, code *Code, key string, owner *Code) (*borrower, error) {
 	for _, b := range code.copies {
-		if _, taken := b.byKey[u.key]; b.owner == owner && !taken {
+		if _, taken := b.byKey[key]; b.owner == owner && !taken {
 			return b, nil
 		}
 	}
-	tree, err := code.Tree.Copy(ctx, fmt.Sprintf("borrower %d of %s", len(code.copies), filepath.Base(code.Tree.Root)))
+	tree, err := code.Tree.Copy(ctx, fmt.Sprint("borrower ", len(code.copies)))
 	if err != nil {
 		return nil, err
 	}
 	p.onClose(tree.Close)
-	b := &borrower{Code: &Code{Label: code.Label, Tree: tree, byKey: map[string]*unit{}}, owner: owner}
+	b := &borrower{Code: &Code{Label: code.Label, Tree: tree, dir: tree.Dir, byKey: map[string]*unit{}}, owner: owner}
 	code.copies = append(code.copies, b)
 	p.onClose(func() { code.copies = nil }) // the code may outlive this planner
 	return b, benchcode.LendTestdata(owner.Tree.Root, tree.Root, source.Changed(owner.Tree, code.Tree))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -13,18 +14,23 @@ import (
 	"github.com/benchrun/benchrun/internal/measure/testbin"
 	"github.com/benchrun/benchrun/internal/source"
 	"github.com/benchrun/benchrun/internal/source/benchcode"
+	"github.com/benchrun/benchrun/internal/source/callgraph"
+	"github.com/benchrun/benchrun/internal/system/paths"
 )
 
 // Code is one version of the user's packages, listed and ready to build.
 type Code struct {
 	Label string
 	// Tree is nil for code that is built where it stands.
-	Tree      *source.Tree
+	Tree *source.Tree
+	// Toolchain is that of the folder that the command was started in, or nil if the go command refuses to work there.
 	Toolchain *gobuild.Toolchain
 
 	dir  string
 	salt int
-	// units have test files. byKey also has the packages without.
+	// modules are by folder, each opened on first use.
+	modules sync.Map
+	// units have test files. byKey also has the packages without, and nil for a folder that is known to hold none.
 	units     []*unit
 	byKey     map[string]*unit
 	unmatched []string
@@ -42,12 +48,19 @@ type unit struct {
 	tests func() (*benchcode.Package, error)
 	// names are its top-level benchmarks, and tops those that the pattern selects.
 	names, tops []string
+	choice      choice
 
 	layouts *measure.Layouts
 	// fingerprint is the same for binaries with the same code and data, unless it is "".
 	fingerprint string
 	broken      *testbin.Failure
-	leaves      map[discovery][]*testbin.Leaf
+	// offline is set if it is broken for want of a download, which says nothing of its code.
+	offline bool
+	leaves  map[discovery][]*testbin.Leaf
+	// access reads its call graph, which says whether a top-level benchmark may open a file or start a program.
+	access func() func(top string) callgraph.Access
+	// seen has what each top-level benchmark was watched to read.
+	seen map[string]*reads
 }
 
 // builds reports whether the side has the package, and it is not known to be broken.
@@ -76,23 +89,33 @@ func (c *Code) inTree(path string) (string, bool) {
 	if c.Tree == nil {
 		return "", false
 	}
-	rel, err := filepath.Rel(c.Tree.Root, path)
-	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
+	return c.Tree.Name(path)
 }
+
+// keyOf names the package in dir.
+func (c *Code) keyOf(dir, importPath string) string {
+	if name, ok := c.inTree(dir); ok {
+		return "./" + name
+	}
+	return importPath
+}
+
+// folder is where a tree has the package with that key.
+func (c *Code) folder(key string) string { return filepath.Join(c.Tree.Root, filepath.FromSlash(key)) }
 
 // LoadDir lists the packages in dir, to be built where they stand. Two loads
 // with different salts link the same code in different layouts.
 func (p *Planner) LoadDir(ctx context.Context, label, dir string, salt int) (*Code, error) {
-	return p.load(ctx, &Code{Label: label, dir: dir, salt: salt}, nil)
+	return p.load(ctx, &Code{Label: label, dir: dir, salt: salt})
 }
 
 // LoadTree lists the packages of a checkout, which the planner then owns. It may be called concurrently.
 func (p *Planner) LoadTree(ctx context.Context, label string, tree *source.Tree) (*Code, error) {
 	p.onClose(tree.Close)
-	return p.load(ctx, &Code{Label: label, Tree: tree, dir: tree.Dir}, tree.Env)
+	return p.load(ctx, &Code{Label: label, Tree: tree, dir: tree.Dir})
 }
 
-func (p *Planner) load(ctx context.Context, c *Code, env []string) (*Code, error) {
+func (p *Planner) load(ctx context.Context, c *Code) (*Code, error) {
 	pattern, err := testbin.ParsePattern(p.Bench)
 	if err != nil {
 		return nil, fmt.Errorf("-bench: %w", err)
@@ -100,71 +123,33 @@ func (p *Planner) load(ctx context.Context, c *Code, env []string) (*Code, error
 	p.mu.Lock()
 	p.pattern = pattern
 	p.mu.Unlock()
-	packages, err := p.list(ctx, c, env)
-	if err != nil {
-		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
-		}
-		return nil, errors.New(c.relative(err.Error()))
-	}
 	c.byKey = map[string]*unit{}
-	for _, pkg := range packages {
-		u := &unit{Package: pkg, code: c, key: pkg.ImportPath, leaves: map[discovery][]*testbin.Leaf{}}
-		if rel, ok := c.inTree(pkg.Dir); ok {
-			u.key = "./" + rel
-		}
-		u.tests = sync.OnceValues(func() (*benchcode.Package, error) { return benchcode.Load(pkg.Dir, pkg.TestFiles) })
-		if u.names, err = benchcode.Names(pkg.Dir, pkg.TestFiles); err != nil {
-			return nil, errors.New(c.relative(err.Error()))
-		}
-		u.tops = slices.DeleteFunc(slices.Clone(u.names), func(top string) bool { return pattern.Within(top) == "" })
-		// One without test files has nothing to run, but another side may lend it a benchmark.
-		if c.byKey[u.key] = u; len(pkg.TestFiles) > 0 {
-			c.units = append(c.units, u)
-		}
+	if c.Toolchain, err = p.toolchain(ctx, c, c.dir); errors.Is(err, gobuild.ErrNoGo) {
+		return nil, err
 	}
-	return c, nil
+	return c, p.list(ctx, c, p.selections(c))
 }
 
-// list asks the go command for the packages. In a folder that only holds modules, ./... means all of theirs.
-func (p *Planner) list(ctx context.Context, c *Code, env []string) ([]*gobuild.Package, error) {
-	open := func(dir string) (*gobuild.Toolchain, error) {
-		t, err := gobuild.Open(ctx, dir, env, p.Build)
+// toolchain opens the go command in one of the code's folders, once.
+func (p *Planner) toolchain(ctx context.Context, c *Code, dir string) (*gobuild.Toolchain, error) {
+	open, _ := c.modules.LoadOrStore(dir, sync.OnceValues(func() (*gobuild.Toolchain, error) {
+		t, err := gobuild.Open(ctx, c.site(dir), p.Build)
 		if err == nil {
 			p.onClose(t.Close)
 		}
 		return t, err
+	}))
+	return open.(func() (*gobuild.Toolchain, error))()
+}
+
+func (c *Code) site(dir string) gobuild.Site {
+	t := c.Tree
+	if t == nil {
+		return gobuild.Site{Dir: dir, Env: os.Environ(), Resolve: func(path string) string { return paths.From(c.dir, path) }}
 	}
-	var err error
-	if c.Toolchain, err = open(c.dir); err != nil {
-		return nil, err
-	}
-	patterns := slices.Clone(p.Packages)
-	var modules []string
-	if slices.Equal(patterns, []string{"./..."}) && !c.Toolchain.InModule {
-		modules = c.Toolchain.ModulesBelow()
-	}
-	if modules == nil {
-		listing, err := c.Toolchain.List(ctx, patterns)
-		if err != nil {
-			return nil, err
-		}
-		c.unmatched = listing.Unmatched
-		return slices.Concat(listing.Packages, listing.Untested), nil
-	}
-	var packages []*gobuild.Package
-	for _, dir := range modules {
-		t, err := open(dir)
-		if err != nil {
-			return nil, err
-		}
-		listing, err := t.List(ctx, patterns)
-		if err != nil {
-			return nil, err
-		}
-		packages = slices.Concat(packages, listing.Packages, listing.Untested)
-	}
-	return packages, nil
+	return gobuild.Site{Dir: dir, Env: t.Environ(dir), GOROOT: t.GOROOT, Resolve: t.Resolve, Digest: func(pick func(string) bool) string {
+		return t.Digest(slices.DeleteFunc(slices.Collect(t.Names()), func(name string) bool { return !pick(filepath.Join(t.Root, name)) }))
+	}}
 }
 
 // checkPatterns refuses a package pattern that names nothing on any side.
@@ -179,4 +164,19 @@ func checkPatterns(codes ...*Code) error {
 		}
 	}
 	return nil
+}
+
+// sourceNames lists the files of its tree that a unit's binary is built from.
+func (u *unit) sourceNames() (names []string) {
+	files := u.TestSources()
+	for _, in := range u.Inputs {
+		files = append(files, in.Files...)
+	}
+	for _, file := range files {
+		if name, inside := u.code.inTree(file); inside {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }

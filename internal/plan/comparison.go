@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/benchrun/benchrun/internal/measure"
+	"github.com/benchrun/benchrun/internal/measure/testbin"
 	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/system/brief"
 )
 
 // Comparison plans each benchmark on base and the heads, all loaded by LoadTree.
@@ -14,26 +16,47 @@ func (p *Planner) Comparison(ctx context.Context, base *Code, heads ...*Code) ([
 	if err := checkPatterns(codes...); err != nil {
 		return nil, err
 	}
-	lineups := p.lineUp(codes)
-	for _, head := range heads {
-		p.noticeNestedModules(base, head)
+	jobs, err := p.compare(ctx, codes, p.ListAll, func(pkg, top string) bool {
+		return !p.skipsWhole(pkg, top) && (p.Only == nil || pkg == p.Only.Package && top == topOf(p.Only))
+	})
+	if err != nil {
+		return nil, err
 	}
-	p.markBystanders(lineups)
-	var needed []*unit
+	return p.finish(ctx, jobs, heads[0])
+}
+
+// compare plans the top-level benchmarks that wanted picks. Those that the change
+// cannot affect are not run, and have one job each, unless listAll asks for their leaves.
+func (p *Planner) compare(ctx context.Context, codes []*Code, listAll bool, wanted func(pkg, top string) bool) ([]*measure.Job, error) {
+	if p.origins == nil {
+		p.origins = map[*measure.Job]*origin{}
+	}
+	lineups, err := p.lineUp(ctx, codes, wanted)
+	if err != nil {
+		return nil, err
+	}
+	var differing []*unit
 	for _, l := range lineups {
-		needed = append(needed, l.needed()...)
+		if l.binary {
+			differing = append(differing, l.units...)
+		}
 	}
-	if err := p.build(ctx, needed...); err != nil {
+	if err := p.build(ctx, differing...); err != nil {
 		return nil, err
 	}
 	for _, l := range lineups {
 		l.compareBinaries()
 	}
-	p.markBystanders(lineups)
+	if err := p.watchAll(ctx, lineups); err != nil {
+		return nil, err
+	}
+	lineups = p.withoutLeftOut(lineups)
+	assessed := make([][]benchmark, len(lineups))
 	var searches []*search
-	for _, l := range lineups {
+	for i, l := range lineups {
 		for _, top := range l.tops {
-			searches = append(searches, p.searchesOf(top, l.needed()...)...)
+			b := l.assess(top, listAll)
+			assessed[i], searches = append(assessed[i], b), append(searches, p.searchesOf(top, b.units...)...)
 		}
 	}
 	if err := p.discoverAhead(ctx, searches); err != nil {
@@ -43,96 +66,133 @@ func (p *Planner) Comparison(ctx context.Context, base *Code, heads ...*Code) ([
 	for i, l := range lineups {
 		p.Progress("planning", i, len(lineups), l.name)
 		for _, procs := range p.Procs {
-			more, err := p.comparePackage(ctx, l, procs)
+			more, err := p.comparePackage(ctx, l, assessed[i], procs)
 			if err != nil {
 				return nil, err
 			}
 			jobs = append(jobs, more...)
 		}
 	}
-	return p.finish(ctx, jobs, heads[0])
+	return jobs, nil
+}
+
+// withoutLeftOut drops the packages that a wildcard passes over, and names the modules of those that are affected.
+func (p *Planner) withoutLeftOut(lineups []*lineup) []*lineup {
+	var modules []string
+	for _, l := range lineups {
+		affected := func(top string) bool { return l.stale != "" || l.assess(top, false).scope == "" }
+		if l.choice == leftOut && slices.ContainsFunc(l.tops, affected) {
+			u := l.units[slices.IndexFunc(l.units, func(u *unit) bool { return u != nil })]
+			name, _ := u.code.inTree(u.Root)
+			modules = append(modules, name)
+		}
+	}
+	if slices.Sort(modules); modules != nil {
+		say := p.Run.Notice
+		if p.Run.Kind == record.Gate {
+			say = p.Run.Gap
+		}
+		say("the change affects benchmarks in modules that %s leaves out (%s); name no package to cover them, or [[exclude]] them in .benchrun.toml",
+			p.packageWords(), brief.List(slices.Compact(modules), 10))
+	}
+	return slices.DeleteFunc(lineups, func(l *lineup) bool { return l.choice == leftOut })
 }
 
 // benchmark is a top-level benchmark, and what the change does to it.
 type benchmark struct {
 	top string
-	// own is each side's own version of it.
-	own   *version
+	// units are those whose leaves are wanted, by side.
+	units []*unit
 	scope record.Scope
 	// lend is set when both it and the product changed, so that one version must serve all sides.
 	lend bool
 }
 
-func (p *Planner) assess(ctx context.Context, l *lineup, top string, procs int) (b benchmark, err error) {
-	b.top = top
-	if !l.binary {
-		// One side speaks for all, unless it reads something that differs.
-		// What it failed for want of leaves little trace, so base is then asked too.
-		if b.own, err = p.discoverOn(ctx, slices.Repeat(l.units[1:2], len(l.units)), top, procs); err != nil {
-			return b, err
+func (l *lineup) assess(top string, listAll bool) benchmark {
+	b := benchmark{top: top, units: l.units}
+	testdata, other := l.data(top)
+	switch edited := l.editedIn(top) > 0; {
+	case !l.binary && !testdata && !other:
+		if b.scope, b.units = record.Unaffected, nil; listAll {
+			b.units = slices.Repeat(l.units[1:2], len(l.units))
 		}
-		if testdata, other := l.data(b.own); !testdata && !other && !b.own.hasFailure(1) {
-			b.scope = record.Unaffected
-			return b, nil
-		} else if b.own.cutShort() {
-			b.lend = true // there is no time to ask base, so nothing of it is measured
-			return b, nil
-		}
+	case !testdata && !edited:
+	case l.product || other:
+		b.lend = true
+	default:
+		b.scope = record.BenchmarkOnly
 	}
-	if b.own, err = p.discoverOn(ctx, l.units, top, procs); err != nil {
-		return b, err
-	}
-	testdata, other := l.data(b.own)
-	if !p.AsIs && (testdata || l.editedIn(top) > 0) {
-		if b.lend = l.product || other; !b.lend {
-			b.scope = record.BenchmarkOnly
-		}
-	}
-	return b, nil
+	return b
 }
 
-func (p *Planner) comparePackage(ctx context.Context, l *lineup, procs int) ([]*measure.Job, error) {
-	if l.bystander {
-		return p.bystanderJobs(l, procs), nil
-	}
-	var benchmarks []benchmark
+func (p *Planner) comparePackage(ctx context.Context, l *lineup, benchmarks []benchmark, procs int) ([]*measure.Job, error) {
 	loans := &loans{planner: p, lineup: l, procs: procs}
-	for _, top := range l.tops {
-		b, err := p.assess(ctx, l, top, procs)
-		if err != nil {
+	own := make([]*version, len(benchmarks))
+	for i, b := range benchmarks {
+		var err error
+		if own[i], err = p.discoverOn(ctx, b.units, b.top, procs); err != nil {
 			return nil, err
 		}
-		if benchmarks = append(benchmarks, b); b.lend && !b.own.cutShort() {
-			loans.tops = append(loans.tops, top)
+		if b.lend && !own[i].cutShort() {
+			loans.tops = append(loans.tops, b.top)
 		}
 	}
 	var jobs []*measure.Job
-	for _, b := range benchmarks {
-		for _, id := range b.own.order {
-			job := p.newJob(l.name, nameOf(id), procs)
-			job.Group.Scope = b.scope
-			chosen := b.own
-			if slices.Contains(loans.tops, b.top) {
-				var err error
-				if chosen, err = loans.choose(ctx, job.Group, b.own, b.top, id); err != nil {
-					return nil, err
-				}
+	newJob := func(b benchmark, id testbin.Benchmark) *measure.Job {
+		job := p.newJob(l.name, p.rowName(id, l.units...), procs)
+		job.Group.Scope, job.Group.Stale, jobs = b.scope, l.stale, append(jobs, job)
+		if l.keys[0] != l.keys[len(l.keys)-1] {
+			job.Group.Note("the package moved here from " + l.keys[0])
+		}
+		return job
+	}
+	for i, b := range benchmarks {
+		if b.units == nil {
+			job := newJob(b, testbin.Benchmark{Name: b.top})
+			for _, code := range l.codes {
+				job.Group.Entries = append(job.Group.Entries, &record.Entry{Side: code.Label})
 			}
-			// A side that is missing, or a loan that was not made, would leave nothing fit to compare.
-			unready := b.lend && b.own.cutShort()
-			for side, code := range l.codes {
-				leaf := chosen.leaf(side, id)
-				addSide(job, code.Label, chosen.units[side], leaf)
-				unready = unready || leaf.CutShort()
+			p.unlisted = true
+		}
+		for _, id := range own[i].order {
+			if err := p.fill(ctx, newJob(b, id), loans, b, own[i], id); err != nil {
+				return nil, err
 			}
-			if unready || b.scope == record.Unaffected {
-				job.Sides = nil
-			}
-			if b.scope == record.BenchmarkOnly && len(job.Sides) > 1 {
-				job.Group.Note("only the benchmark itself changed, so each side ran its own version")
-			}
-			jobs = append(jobs, job)
 		}
 	}
 	return jobs, nil
+}
+
+// fill gives a job the sides of one leaf.
+func (p *Planner) fill(ctx context.Context, job *measure.Job, loans *loans, b benchmark, own *version, id testbin.Benchmark) (err error) {
+	g, l := job.Group, loans.lineup
+	// There is no version of its own to measure where a head has dropped the benchmark.
+	asIs := p.AsIs && !slices.ContainsFunc(own.heads(), func(side int) bool { return own.dropped(side, id) })
+	chosen, obsolete := own, map[int]bool{}
+	if slices.Contains(loans.tops, b.top) && !asIs {
+		if chosen, err = loans.choose(ctx, g, own, b.top, id, obsolete); err != nil {
+			return err
+		}
+	} else if asIs && g.Scope == record.BenchmarkOnly {
+		g.Scope = ""
+	}
+	// A side that is missing, or a loan that was not made, would leave nothing fit to compare.
+	unready := b.lend && !asIs && own.cutShort()
+	for side, code := range l.codes {
+		leaf := chosen.leaf(side, id)
+		addSide(job, code.Label, chosen.units[side], leaf)
+		g.Entries[side].Confirmed = obsolete[side]
+		unready = unready || leaf.CutShort()
+		if u := chosen.units[side]; u != nil && u.offline {
+			p.Run.Gap("%s needs a module that could not be downloaded, which says nothing of its code; check the network, GOPROXY, GOPRIVATE and credentials, and try again", code.Label)
+		}
+	}
+	if unready || b.scope == record.Unaffected {
+		job.Sides = nil
+	}
+	if g.Scope == record.BenchmarkOnly && len(job.Sides) > 1 {
+		g.Note("only the benchmark itself changed, so each side ran its own version")
+	}
+	p.origins[job] = &origin{lineup: l, top: b.top, leaf: id}
+	return nil
 }

@@ -50,7 +50,7 @@ type search struct {
 // searchesOf lists what is still to be discovered of a top-level benchmark, in those of the units that have it.
 func (p *Planner) searchesOf(top string, units ...*unit) (searches []*search) {
 	for _, procs := range p.Procs {
-		for _, u := range units {
+		for _, u := range slices.Compact(slices.Clone(units)) {
 			if key := (discovery{top, procs}); u.builds() && slices.Contains(u.tops, top) && u.leaves[key] == nil {
 				searches = append(searches, &search{unit: u, discovery: key})
 			}
@@ -74,9 +74,17 @@ func (s *search) stumbled() bool {
 	})
 }
 
-// discoverAhead does the searches, whose units are built, side by side, so that discover finds them done.
+// discoverAhead builds the units of the searches, and does those side by side, so that discover finds them done.
 // Under a deadline they share half of the time that is left, and what the quick ones leave goes to the slow.
 func (p *Planner) discoverAhead(ctx context.Context, searches []*search) error {
+	var units []*unit
+	for _, s := range searches {
+		units = append(units, s.unit)
+	}
+	if err := p.build(ctx, units...); err != nil {
+		return err
+	}
+	searches = slices.DeleteFunc(searches, func(s *search) bool { return !s.unit.builds() })
 	defer p.spend("discover", time.Now())
 	workers := min(runtime.GOMAXPROCS(0), measure.MostWorkers, len(searches))
 	if p.OneAtATime {

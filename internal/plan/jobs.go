@@ -2,6 +2,9 @@ package plan
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,6 +24,37 @@ func nameOf(b testbin.Benchmark) string {
 		return name
 	}
 	return strings.TrimPrefix(name, "Benchmark")
+}
+
+// rowName is nameOf without the environment's secrets. What the benchmark's own source spells out is none.
+func (p *Planner) rowName(b testbin.Benchmark, units ...*unit) string {
+	top, rest, nested := strings.Cut(nameOf(b), "/")
+	if !nested {
+		return top
+	}
+	blanked := record.RedactName(rest, func(secret string) bool {
+		return slices.ContainsFunc(units, func(u *unit) bool {
+			return u != nil && slices.ContainsFunc(u.TestFiles, func(file string) bool {
+				text, _ := os.ReadFile(filepath.Join(u.Dir, file)) // it has just been built
+				return strings.Contains(string(text), secret)
+			})
+		})
+	})
+	if blanked != rest {
+		// Names that differ only in a secret must still differ.
+		if p.blanked == nil {
+			p.blanked = map[string][]string{}
+		}
+		alike := p.blanked[top+"/"+blanked]
+		if !slices.Contains(alike, rest) {
+			alike = append(alike, rest)
+			p.blanked[top+"/"+blanked] = alike
+		}
+		if i := slices.Index(alike, rest); i > 0 {
+			blanked += fmt.Sprintf("#%02d", i)
+		}
+	}
+	return top + "/" + blanked
 }
 
 // topOf undoes nameOf as far as the Benchmark function.

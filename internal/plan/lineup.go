@@ -1,96 +1,143 @@
 package plan
 
-import "slices"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/benchrun/benchrun/internal/source"
+)
 
 // lineup is one package across all sides, base first. A side that lacks it has nil.
 type lineup struct {
 	codes   []*Code
 	changes []*change // from base to each head
-	units   []*unit
-	name    string
-	tops    []string
+	// keys say where each side has the package, or would.
+	keys  []string
+	units []*unit
+	name  string
+	tops  []string
+	// choice is the strongest reason that any side had to list it.
+	choice choice
 	// product is set when any head's code under test differs, and binary when anything in its binary does.
 	product, binary bool
-	// bystander is set when it is known, without building, that no benchmark is affected.
-	bystander bool
+	// versions is set when the version of Go or of a dependency differs.
+	versions bool
+	// stale is a git-ignored file of its binary whose generator changed, if there is one.
+	stale string
 }
 
-func (p *Planner) lineUp(codes []*Code) []*lineup {
+// lineUp matches the sides' packages, for the top-level benchmarks that wanted picks.
+func (p *Planner) lineUp(ctx context.Context, codes []*Code, wanted func(pkg, top string) bool) ([]*lineup, error) {
 	var changes []*change
-	var keys []string
-	for i, c := range codes {
-		if i > 0 {
-			changes = append(changes, newChange(codes[0], c, p.Run))
-		}
-		for _, u := range c.units {
-			if len(u.tops) > 0 {
-				keys = append(keys, u.key)
-			}
-		}
+	for _, head := range codes[1:] {
+		changes = append(changes, newChange(codes[0], head))
 	}
-	slices.Sort(keys)
+	matches, err := p.matchPackages(ctx, codes)
+	if err != nil {
+		return nil, err
+	}
 	var lineups []*lineup
-	for _, key := range slices.Compact(keys) {
-		l := &lineup{codes: codes, changes: changes}
-		for _, c := range codes {
-			u := c.byKey[key]
+	for _, keys := range matches {
+		l := &lineup{codes: codes, changes: changes, keys: keys}
+		for side, c := range codes {
+			u := c.byKey[keys[side]]
 			if l.units = append(l.units, u); u != nil {
-				l.name, l.tops = u.ImportPath, append(l.tops, u.tops...)
+				l.name, l.tops, l.choice = u.ImportPath, append(l.tops, u.tops...), max(l.choice, u.choice)
 			}
 		}
 		slices.Sort(l.tops)
-		l.tops = slices.DeleteFunc(slices.Compact(l.tops), func(top string) bool { return p.skipsWhole(l.name, top) })
-		if p.Only != nil {
-			l.tops = slices.DeleteFunc(l.tops, func(top string) bool { return l.name != p.Only.Package || top != topOf(p.Only) })
-		}
+		l.tops = slices.DeleteFunc(slices.Compact(l.tops), func(top string) bool { return !wanted(l.name, top) })
 		if len(l.tops) == 0 {
 			continue
 		}
 		base := l.units[0]
 		for i, head := range l.units[1:] {
-			if base == nil || head == nil {
-				l.product, l.binary = true, true
-				continue
+			product, versions := changes[i].product(base, head, p.Run)
+			l.product, l.versions = l.product || product, l.versions || versions
+			l.binary = l.binary || product || changes[i].tests(base, head)
+			if err := l.findStale(ctx, changes[i], head); err != nil {
+				return nil, err
 			}
-			l.product = changes[i].product(base, head, p.Run) || l.product
-			l.binary = l.binary || l.product || changes[i].tests(base, head)
 		}
 		lineups = append(lineups, l)
 	}
-	return lineups
+	return lineups, nil
+}
+
+// matchPackages returns, for each package that any side has benchmarks in, its key on every side.
+func (p *Planner) matchPackages(ctx context.Context, codes []*Code) ([][]string, error) {
+	var keys []string
+	for _, c := range codes {
+		for _, u := range c.units {
+			if len(u.tops) > 0 && u.choice != counterpart {
+				keys = append(keys, u.key)
+			}
+		}
+	}
+	slices.Sort(keys)
+	keys = slices.Compact(keys)
+	for _, c := range codes {
+		if err := p.listCounterparts(ctx, c, keys); err != nil {
+			return nil, err
+		}
+	}
+	moves := make([]map[string]string, len(codes))
+	for side := 1; side < len(codes); side++ {
+		var err error
+		if moves[side], err = p.movedPackages(ctx, codes[0], codes[side], keys); err != nil {
+			return nil, err
+		}
+		for from, to := range moves[side] {
+			keys = append(slices.DeleteFunc(keys, func(key string) bool { return key == to }), from)
+		}
+	}
+	slices.Sort(keys)
+	keys = slices.Compact(keys)
+	var matches [][]string
+	for _, key := range keys {
+		match := make([]string, len(codes))
+		for side := range codes {
+			match[side] = cmp.Or(moves[side][key], key)
+		}
+		matches = append(matches, match)
+	}
+	return matches, nil
+}
+
+// movedPackages maps the keys of packages that only base has to those that only head has, where either is among keys.
+func (p *Planner) movedPackages(ctx context.Context, base, head *Code, keys []string) (map[string]string, error) {
+	if !slices.ContainsFunc(keys, func(key string) bool {
+		return strings.HasPrefix(key, "./") && (base.byKey[key] == nil) != (head.byKey[key] == nil)
+	}) {
+		return nil, nil
+	}
+	folders, err := source.MovedFolders(ctx, base.Tree, head.Tree)
+	moves, taken := map[string]string{}, map[string]bool{}
+	for _, from := range slices.Sorted(maps.Keys(folders)) {
+		from, to := "./"+from, "./"+folders[from]
+		if err != nil || taken[to] || !slices.Contains(keys, from) && !slices.Contains(keys, to) {
+			continue
+		}
+		err = errors.Join(p.listCounterparts(ctx, base, []string{from, to}), p.listCounterparts(ctx, head, []string{from, to}))
+		if base.byKey[from] != nil && head.byKey[to] != nil && head.byKey[from] == nil && base.byKey[to] == nil {
+			moves[from], taken[to] = to, true
+		}
+	}
+	return moves, err
 }
 
 // compareBinaries finds that nothing differs after all where the sides link the same code:
-// the change was to comments, or to functions that the linker dropped. A new version
-// is always measured, and so is native code, which may be loaded at run time.
+// the change was to comments, or to functions that the linker dropped. A new version is always measured.
 func (l *lineup) compareBinaries() {
 	base := l.units[0]
 	differs := func(u *unit) bool { return u == nil || u.fingerprint == "" || u.fingerprint != base.fingerprint }
-	if !slices.ContainsFunc(l.units, differs) && !slices.ContainsFunc(l.changes, func(c *change) bool { return c.native || c.versions }) {
+	if !slices.ContainsFunc(l.units, differs) && !l.versions {
 		l.product, l.binary = false, false
 	}
-}
-
-// needed returns the units to build. Where the binary is the same, one side speaks for all.
-func (l *lineup) needed() []*unit {
-	switch {
-	case l.binary:
-		return l.units
-	case l.bystander:
-		return nil
-	}
-	return l.units[1:2]
-}
-
-// data says which kinds of changed file the benchmark reads on any side.
-func (l *lineup) data(v *version) (testdata, other bool) {
-	for i, c := range l.changes {
-		for _, side := range []int{0, i + 1} {
-			t, o := c.data(v.units[side], v.found[side])
-			testdata, other = testdata || t, other || o
-		}
-	}
-	return testdata, other
 }
 
 // editedIn returns the first head whose code for a benchmark is not base's, or 0.
@@ -98,7 +145,9 @@ func (l *lineup) data(v *version) (testdata, other bool) {
 func (l *lineup) editedIn(top string) int {
 	base := l.units[0]
 	for i, head := range l.units[1:] {
-		if !base.builds() || !head.builds() || !l.changes[i].tests(base, head) {
+		if head == nil && base.builds() {
+			return i + 1
+		} else if !base.builds() || !head.builds() || !l.changes[i].tests(base, head) {
 			continue
 		}
 		was, errBase := base.tests()
@@ -108,4 +157,31 @@ func (l *lineup) editedIn(top string) int {
 		}
 	}
 	return 0
+}
+
+// findStale looks for git-ignored code in a head's binary that the change may regenerate. Every side has the working tree's.
+func (l *lineup) findStale(ctx context.Context, c *change, head *unit) error {
+	if head == nil || head.Toolchain == nil {
+		return nil
+	}
+	names := head.sourceNames()
+	for _, name := range names {
+		if l.stale != "" || !c.head.Tree.Ignored(name) {
+			continue
+		}
+		if _, known := c.generators[name]; !known {
+			c.generators[name] = false
+			for _, code := range []*Code{c.base, c.head} {
+				parts, err := code.Tree.GeneratorOf(ctx, name, func(name string) bool { return slices.Contains(names, name) })
+				if err != nil {
+					return err
+				}
+				c.generators[name] = c.generators[name] || slices.ContainsFunc(c.files, func(file string) bool { return parts[file] })
+			}
+		}
+		if c.generators[name] {
+			l.stale = name
+		}
+	}
+	return nil
 }

@@ -17,65 +17,73 @@ type loans struct {
 	tops    []string
 	procs   int
 
-	units    map[loan][]*unit
+	// units are by owner, and then by side.
+	units    map[int][]lent
 	versions map[loan]*version
 }
 
-// loan is one side's version of a top-level benchmark, or with no name of all the edited ones.
+// loan is one side's version of a top-level benchmark.
 type loan struct {
 	owner int
 	top   string
 }
 
-// mostSeparateLoans bounds the builds spent on finding which edited benchmark does not compile elsewhere.
-const mostSeparateLoans = 8
-
 // choose returns the version of a leaf to measure: base's, or else a head's, or else each side's own.
-func (s *loans) choose(ctx context.Context, g *record.Group, own *version, top string, id testbin.Benchmark) (*version, error) {
-	var running []int
-	for side := 1; side < len(own.units); side++ {
-		if own.runs(side, id) {
-			running = append(running, side)
-		}
-	}
-	// A benchmark that head removes, skips or breaks is reported as that.
-	if len(running) == 0 || !own.units[0].builds() {
+// It marks as obsolete the heads that removed the leaf, and at which base's version does not build.
+func (s *loans) choose(ctx context.Context, g *record.Group, own *version, top string, id testbin.Benchmark, obsolete map[int]bool) (*version, error) {
+	running := slices.DeleteFunc(own.heads(), func(side int) bool { return !own.runs(side, id) })
+	dropped := slices.DeleteFunc(own.heads(), func(side int) bool { return !own.dropped(side, id) })
+	// A benchmark that head breaks is reported as that.
+	if len(running)+len(dropped) == 0 || !own.units[0].builds() {
 		return own, nil
 	}
-	head := running[0]
+	owners := []int{0}
 	if editor := s.lineup.editedIn(top); slices.Contains(running, editor) {
-		head = editor
+		owners = append(owners, editor)
+	} else if len(running) > 0 {
+		owners = append(owners, running[0])
 	}
-	for _, owner := range []int{0, head} {
+	for _, owner := range owners {
 		if !own.runs(owner, id) {
 			continue
 		}
-		lent, err := s.version(ctx, owner, top)
+		loaned, err := s.version(ctx, owner, top)
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(append(running, 0), func(side int) bool { return !lent.runs(side, id) }) {
+		for _, side := range dropped {
+			if owner == 0 && own.leaf(side, id) == nil {
+				obsolete[side] = loaned.units[0].builds() && !loaned.units[side].builds()
+			}
+		}
+		runs := func(side int) bool { return loaned.runs(side, id) }
+		if !runs(0) || slices.ContainsFunc(running, func(side int) bool { return !runs(side) }) || !slices.ContainsFunc(own.heads(), runs) {
 			continue
 		}
-		if label := s.lineup.codes[owner].Label; own.leaf(0, id) == nil {
+		label := s.lineup.codes[owner].Label
+		switch {
+		case own.leaf(0, id) == nil:
 			g.Note(fmt.Sprintf("the benchmark is new in %s, and was lent to %s", label, s.lineup.codes[0].Label))
-		} else {
+		case slices.ContainsFunc(dropped, runs):
+			g.Note(fmt.Sprintf("the change removes or skips the benchmark, so %s's version was measured on both sides", label))
+			s.planner.dropped = append(s.planner.dropped, g.Name)
+		default:
 			g.Note(fmt.Sprintf("the benchmark itself was edited, so %s's version was measured on both sides", label))
 		}
-		return lent.withOwn(own, id), nil
+		return loaned.withOwn(own, id), nil
 	}
-	if own.runs(0, id) {
+	if own.runs(0, id) && len(running) > 0 {
 		g.Scope = record.Incomparable
 		g.Note("the benchmark itself was edited, and no one version runs on both sides, so each ran its own")
 	}
 	return own, nil
 }
 
-// withOwn returns the lent version, but for heads whose own benchmark is gone or broken.
+// withOwn returns the lent version, but for heads where that does not run, or whose own benchmark fails.
 func (v *version) withOwn(own *version, id testbin.Benchmark) *version {
 	mixed := &version{units: slices.Clone(v.units), leaves: slices.Clone(v.leaves), found: slices.Clone(v.found)}
-	for side := 1; side < len(own.units); side++ {
-		if !own.runs(side, id) && (own.leaf(0, id) != nil || !v.runs(side, id)) {
+	for _, side := range own.heads() {
+		if !v.runs(side, id) || own.leaf(0, id) != nil && !own.runs(side, id) && !own.dropped(side, id) {
 			mixed.units[side], mixed.leaves[side], mixed.found[side] = own.units[side], own.leaves[side], own.found[side]
 		}
 	}
@@ -84,48 +92,64 @@ func (v *version) withOwn(own *version, id testbin.Benchmark) *version {
 
 func (s *loans) version(ctx context.Context, owner int, top string) (*version, error) {
 	key := loan{owner, top}
-	if v := s.versions[key]; v != nil {
-		return v, nil
-	}
 	if s.versions == nil {
-		s.versions, s.units = map[loan]*version{}, map[loan][]*unit{}
+		s.versions, s.units = map[loan]*version{}, map[int][]lent{}
 	}
-	units, err := s.lend(ctx, loan{owner: owner}, s.tops)
-	if err == nil && len(s.tops) > 1 && len(s.tops) <= mostSeparateLoans && s.brokeAny(units) {
-		units, err = s.lend(ctx, key, []string{top})
+	if s.versions[key] != nil {
+		return s.versions[key], nil
 	}
-	if err == nil {
-		s.versions[key], err = s.planner.discoverOn(ctx, units, top, s.procs)
+	from := s.lineup.units[owner]
+	tops := slices.DeleteFunc(slices.Clone(s.tops), func(top string) bool { return !slices.Contains(from.tops, top) })
+	if s.units[owner] == nil {
+		for side := range s.lineup.units {
+			made, err := s.lend(ctx, side, from, tops)
+			if err != nil {
+				return nil, err
+			}
+			s.units[owner] = append(s.units[owner], made)
+		}
 	}
+	var units []*unit
+	for _, made := range s.units[owner] {
+		if slices.Contains(made.tops, top) {
+			units = append(units, made.unit)
+		} else {
+			units = append(units, nil)
+		}
+	}
+	var err error
+	s.versions[key], err = s.planner.discoverOn(ctx, units, top, s.procs)
 	return s.versions[key], err
 }
 
-func (s *loans) brokeAny(units []*unit) bool {
-	for side, u := range units {
-		if s.lineup.units[side].builds() && !u.builds() {
-			return true
-		}
-	}
-	return false
+// lent is a side with those of another's benchmarks that build there.
+type lent struct {
+	unit *unit
+	tops []string
 }
 
-// lend builds the owner's version of some benchmarks on every side.
-func (s *loans) lend(ctx context.Context, key loan, tops []string) ([]*unit, error) {
-	if units, ok := s.units[key]; ok {
-		return units, nil
+func (s *loans) lend(ctx context.Context, side int, from *unit, tops []string) (lent, error) {
+	if own := s.lineup.units[side]; own != nil && !own.builds() {
+		return lent{}, nil
 	}
-	from := s.lineup.units[key.owner]
-	tops = slices.DeleteFunc(slices.Clone(tops), func(top string) bool { return !slices.Contains(from.tops, top) })
-	units := make([]*unit, len(s.lineup.units))
-	for side, to := range s.lineup.units {
-		if !to.builds() {
-			continue
-		}
-		var err error
-		if units[side], err = s.planner.lendTo(ctx, to, from, tops); err != nil {
-			return nil, err
+	try := func(tops []string) (*unit, error) { return s.planner.lendTo(ctx, s.lineup, side, from, tops) }
+	u, err := try(tops)
+	if u != nil || err != nil || len(tops) == 1 {
+		return lent{u, tops}, err
+	}
+	// One that does not compile must not take the others with it.
+	var fit []string
+	for _, top := range tops {
+		if u, err = try([]string{top}); err != nil {
+			return lent{}, err
+		} else if u != nil {
+			fit = append(fit, top)
+			u.code.forget(u.key)
 		}
 	}
-	s.units[key] = units
-	return units, s.planner.build(ctx, units...)
+	if fit == nil {
+		return lent{}, nil
+	}
+	u, err = try(fit)
+	return lent{u, fit}, err
 }

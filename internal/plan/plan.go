@@ -8,6 +8,7 @@ import (
 	"errors"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -17,13 +18,17 @@ import (
 	"github.com/benchrun/benchrun/internal/measure"
 	"github.com/benchrun/benchrun/internal/measure/testbin"
 	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/source/callgraph"
 )
 
 // Options say which benchmarks a run is about, and how they are built.
 type Options struct {
+	// Packages is empty for the whole repository.
 	Packages []string
 	// Bench is the pattern as typed.
 	Bench string
+	// Benchtime is -benchtime as typed, or "".
+	Benchtime string
 	// Procs lists the GOMAXPROCS values to measure at.
 	Procs   []int
 	Timeout time.Duration
@@ -55,6 +60,12 @@ type Planner struct {
 	excluded []*record.Group
 	// unlisted is set when some packages are known only by their top-level benchmarks.
 	unlisted bool
+	// dropped names the benchmarks that the change removes or skips, and that are measured all the same.
+	dropped []string
+	// blanked has the names that each name with a secret blanked stands for.
+	blanked map[string][]string
+	origins map[*measure.Job]*origin
+	sources callgraph.Loader
 
 	mu       sync.Mutex
 	cleanups []func()
@@ -74,21 +85,23 @@ func (p *Planner) onClose(cleanup func()) {
 	p.cleanups = append(p.cleanups, cleanup)
 }
 
-// fallShort gives the run a reason to end in error, though the rest is still measured.
-func (p *Planner) fallShort(reason string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if !slices.Contains(p.Run.Errors, reason) {
-		p.Run.Errors = append(p.Run.Errors, reason)
-	}
+// judgesChange reports whether the run asks what one change did.
+func (p *Planner) judgesChange() bool {
+	return p.Run.Kind == record.Compare || p.Run.Kind == record.Gate
 }
+
+func (p *Planner) packageWords() string { return cmp.Or(strings.Join(p.Packages, " "), everything) }
 
 func (p *Planner) spend(phase string, since time.Time) { p.Run.Spend(phase, time.Since(since)) }
 
 // build links the first layout of each unit that lacks one. A unit that does not build keeps the reason.
 func (p *Planner) build(ctx context.Context, units ...*unit) error {
 	defer p.spend("build", time.Now())
-	units = slices.DeleteFunc(slices.Clone(units), func(u *unit) bool { return !u.builds() || u.layouts != nil || len(u.TestFiles) == 0 })
+	begun := map[*unit]bool{}
+	units = slices.DeleteFunc(slices.Clone(units), func(u *unit) bool {
+		defer func() { begun[u] = true }()
+		return !u.builds() || u.layouts != nil || len(u.TestFiles) == 0 || begun[u]
+	})
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, u := range units {
@@ -98,9 +111,7 @@ func (p *Planner) build(ctx context.Context, units ...*unit) error {
 			if err := program.Link(ctx, 1); errors.Is(err, gobuild.ErrResources) {
 				return err
 			} else if err != nil {
-				if errors.Is(err, gobuild.ErrDownload) {
-					p.fallShort(u.code.Label + " needs a module that could not be downloaded, which says nothing of its code; check the network, GOPROXY and credentials, and try again")
-				}
+				u.offline = u.Unresolved && u.code.Tree != nil && u.Toolchain.Download() != nil
 				u.broken = &testbin.Failure{State: record.Failed, Output: u.code.relative(err.Error())}
 			} else {
 				u.layouts, u.fingerprint = &measure.Layouts{Program: program}, program.Fingerprint()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/benchrun/benchrun/internal/measure"
 	"github.com/benchrun/benchrun/internal/measure/testbin"
+	"github.com/benchrun/benchrun/internal/record"
 )
 
 // found is a leaf and where it was found.
@@ -103,10 +104,10 @@ func (p *Planner) Ranking(ctx context.Context, code *Code, by, baseline string) 
 	var variants []string
 	acrossPackages := by == ByName && slices.ContainsFunc(all, func(f found) bool { return f.unit != all[0].unit })
 	for _, f := range all {
-		name, variant := splitVariant(nameOf(f.leaf.Benchmark), by)
+		name, variant := splitVariant(p.rowName(f.leaf.Benchmark, f.unit), by)
 		k := key{f.unit.ImportPath, name, f.procs, variant != ""}
 		if acrossPackages {
-			k.pkg, variant = strings.Join(p.Packages, " "), f.unit.ImportPath+"."+variant
+			k.pkg, variant = p.packageWords(), f.unit.ImportPath+"."+variant
 		}
 		if groups[k] == nil {
 			order = append(order, k)
@@ -114,7 +115,7 @@ func (p *Planner) Ranking(ctx context.Context, code *Code, by, baseline string) 
 		groups[k], variants = append(groups[k], member{f, variant}), append(variants, variant)
 	}
 	if by != DefaultBy && len(all) > 0 && !slices.ContainsFunc(all, func(f found) bool { return f.leaf.Failure != nil }) && slices.Max(variants) == "" {
-		return nil, fmt.Errorf("-by %s finds no variant in names such as %s; give the KEY of a KEY=value element, or last or name", by, all[0].leaf.Name)
+		return nil, fmt.Errorf("-by %s finds no variant in names such as %s; give the KEY of a KEY=value element, or last or name", by, record.Redact(all[0].leaf.Name))
 	}
 	if by == ByName {
 		baseline = strings.TrimPrefix(baseline, "Benchmark")

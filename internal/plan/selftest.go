@@ -23,7 +23,7 @@ func (p *Planner) Selftest(ctx context.Context, base, head *Code) ([]*measure.Jo
 	}
 	var jobs []*measure.Job
 	for i, f := range all {
-		job := p.newJob(f.unit.ImportPath, nameOf(f.leaf.Benchmark), f.procs)
+		job := p.newJob(f.unit.ImportPath, p.rowName(f.leaf.Benchmark, f.unit), f.procs)
 		if f.leaf.Failure == nil {
 			if !twins[i].builds() {
 				return nil, fmt.Errorf("%s was edited during the run; try again", f.unit.ImportPath)

@@ -88,8 +88,16 @@ func (v *version) cutShort() bool {
 	return slices.ContainsFunc(slices.Concat(v.found...), (*testbin.Leaf).CutShort)
 }
 
-// hasFailure reports whether a side did not build, or one of its leaves failed.
-func (v *version) hasFailure(side int) bool {
-	return v.units[side].broken != nil ||
-		slices.ContainsFunc(v.found[side], func(l *testbin.Leaf) bool { return l.Failure != nil && l.Failure.State == record.Failed })
+// heads lists the sides after base.
+func (v *version) heads() (sides []int) {
+	for side := 1; side < len(v.units); side++ {
+		sides = append(sides, side)
+	}
+	return sides
+}
+
+// dropped reports whether a head removes or skips a leaf that runs at base.
+func (v *version) dropped(side int, id testbin.Benchmark) bool {
+	leaf := v.leaf(side, id)
+	return v.runs(0, id) && (leaf == nil || leaf.Failure != nil && leaf.Failure.State == record.Skipped)
 }

@@ -6,6 +6,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/benchrun/benchrun/internal/metric"
 )
 
 // Columns holds Saved samples by unit, in a tenth of the memory that they take
@@ -18,7 +20,7 @@ type Columns struct {
 // column is a list of figures. Each is a varint of the bits in which it differs
 // from the one before, bytes reversed: 1 byte for a repeat, and few for an integer.
 type column struct {
-	unit   string
+	unit   metric.Unit
 	packed []byte
 	count  int
 	last   uint64
@@ -62,7 +64,7 @@ func (c *Columns) Add(n int, values []Value) {
 // Size returns the numbers of samples and of units.
 func (c *Columns) Size() (samples, units int) { return c.iterations.count, len(c.units) }
 
-func (c *Columns) index(unit string) int {
+func (c *Columns) index(unit metric.Unit) int {
 	return slices.IndexFunc(c.units, func(col column) bool { return col.unit == unit })
 }
 

@@ -93,7 +93,7 @@ func Resume(dir string) (*Folder, error) {
 		return nil, err
 	}
 	// Drops a line that was cut short, so that appending starts on a fresh one.
-	if err := f.rewriteSamples(); err != nil {
+	if err := f.Rewrite(); err != nil {
 		return nil, errors.Join(err, f.release())
 	}
 	return f, nil
@@ -154,7 +154,7 @@ func (f *Folder) Save() error {
 // Close saves the run and frees the folder.
 func (f *Folder) Close() error {
 	// run.json comes last, since it may declare the samples complete.
-	return cmp.Or(f.rewriteSamples(), f.Save(), f.release())
+	return cmp.Or(f.Rewrite(), f.Save(), f.release())
 }
 
 const tempSuffix = ".tmp"

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/benchrun/benchrun/internal/metric"
 )
 
 func check(t *testing.T, err error) {
@@ -24,7 +26,7 @@ func startRun(t *testing.T, dir string) *Folder {
 	check(t, err)
 	for round, method := range []Method{Shared, Turns, Shared} {
 		for i, e := range g.Entries {
-			check(t, f.Add(g, e, Sample{Method: method, Round: round, Layout: round + 1, N: 10, Values: []Value{{Time, 0.125 + float64(i)}, {"hits/op", 1e21}}}))
+			check(t, f.Add(g, e, Sample{Method: method, Round: round, Layout: round + 1, N: 10, Values: []Value{{metric.Time, 0.125 + float64(i)}, {"hits/op", 1e21}}}))
 		}
 	}
 	return f
@@ -60,7 +62,7 @@ func TestASampleFileCutAnywhereNeverPassesForWhole(t *testing.T) {
 		if run.Complete || len(run.Errors) == 0 {
 			t.Errorf("the first %d bytes pass for the whole", size)
 		}
-		for _, nanos := range run.Groups[0].Entries[1].Values(Shared, Time) {
+		for _, nanos := range run.Groups[0].Entries[1].Values(Shared, metric.Time) {
 			if nanos != 1.125 {
 				t.Errorf("the first %d bytes give %v ns/op", size, nanos)
 			}
@@ -94,11 +96,18 @@ func TestRedact(t *testing.T) {
 	t.Setenv("SIGNING_KEY", "-----BEGIN-----\nc2VjcmV0c2VjcmV0\n")
 	t.Setenv("GIT_AUTHOR_NAME", "example")
 	t.Setenv("USE_TOKEN", "true")
+	t.Setenv("DATABASE_URL", "postgres://me:pa%24%24word@db/x")
+	t.Setenv("OLDPWD", "/some/where")
+	before := secrets
+	secrets = func() []secret { return secretsOf(os.Environ(), []string{"-token", "in a flag"}) }
+	defer func() { secrets = before }()
 	for text, want := range map[string]string{
-		"    c2VjcmV0c2VjcmV0":            "    [redacted]",
-		"https://me:pw@example.com/a@v1":  "https://[redacted]@example.com/a@v1",
-		"-X=main.apiKey=abcdef -s":        "-X=main.apiKey=[redacted] -s",
-		"BenchmarkToken/size=100000 true": "BenchmarkToken/size=100000 true",
+		"    c2VjcmV0c2VjcmV0":                                 "    [redacted]",
+		"https://me:pw@example.com/a@v1":                       "https://[redacted]@example.com/a@v1",
+		"-X=main.apiKey=abcdef -s":                             "-X=main.apiKey=[redacted] -s",
+		"pa$$word in_a_flag /some/where":                       "[redacted] [redacted] /some/where",
+		`{"password": "a b", "user": "u"} pass='x' bypass="y"`: `{"password": [redacted], "user": "u"} pass=[redacted] bypass="y"`,
+		"BenchmarkToken/size=100000 true":                      "BenchmarkToken/size=100000 true",
 	} {
 		if got := Redact(text); got != want {
 			t.Errorf("got %q, want %q", got, want)

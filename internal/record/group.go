@@ -3,6 +3,8 @@ package record
 import (
 	"slices"
 	"strconv"
+
+	"github.com/benchrun/benchrun/internal/metric"
 )
 
 // Method is how a sample was taken.
@@ -25,7 +27,7 @@ type Scope string
 
 // The scopes. The zero value is an ordinary comparison.
 const (
-	// Unaffected sides are the same binary reading the same files. They are not sampled.
+	// Unaffected sides run the same code on the same files. They are not sampled.
 	Unaffected Scope = "unaffected"
 	// Incomparable sides each ran their own version of an edited benchmark,
 	// because no one version runs on both.
@@ -52,12 +54,15 @@ type Group struct {
 	Reason string `json:"reason,omitempty"`
 	// TurnUnits are custom metrics that depend on the wall clock, and so come
 	// from turns even when Method is Shared.
-	TurnUnits []string `json:"turn_units,omitempty"`
+	TurnUnits []metric.Unit `json:"turn_units,omitempty"`
 	// ExactUnits are those that saved output declares free of noise.
-	ExactUnits []string `json:"exact_units,omitempty"`
+	ExactUnits []metric.Unit `json:"exact_units,omitempty"`
 	// CollectorShare is the part of the CPU time spent collecting garbage.
 	// A shared core charges it in full where other cores would hide it.
 	CollectorShare float64 `json:"collector_share,omitempty"`
+
+	// Stale names git-ignored code that all sides were built with, though the change may regenerate it.
+	Stale string `json:"stale,omitempty"`
 
 	Notes []string `json:"notes,omitempty"`
 	// Entries has the baseline first. A lone entry has nothing to be compared with.
@@ -65,7 +70,7 @@ type Group struct {
 }
 
 // MethodFor returns the method whose samples stand for unit.
-func (g *Group) MethodFor(unit string) Method {
+func (g *Group) MethodFor(unit metric.Unit) Method {
 	if slices.Contains(g.TurnUnits, unit) {
 		return Turns
 	}
@@ -73,8 +78,8 @@ func (g *Group) MethodFor(unit string) Method {
 }
 
 // Units lists the units that any side reported, in the order that go test prints them.
-func (g *Group) Units() []string {
-	var units []string
+func (g *Group) Units() []metric.Unit {
+	var units []metric.Unit
 	for _, e := range g.Entries {
 		for _, c := range e.Columns.units {
 			if !slices.Contains(units, c.unit) {
@@ -89,21 +94,17 @@ func (g *Group) Units() []string {
 			}
 		}
 	}
-	slices.SortStableFunc(units, func(a, b string) int { return unitOrder(a) - unitOrder(b) })
+	slices.SortStableFunc(units, metric.Compare)
 	return units
 }
 
 // Values returns the figures that stand for one side in one unit, in the order taken.
-func (g *Group) Values(e *Entry, unit string) []float64 {
+func (g *Group) Values(e *Entry, unit metric.Unit) []float64 {
 	return e.Values(g.MethodFor(unit), unit)
 }
 
 // Note adds a remark unless the group already has it.
-func (g *Group) Note(text string) {
-	if !slices.Contains(g.Notes, text) {
-		g.Notes = append(g.Notes, text)
-	}
-}
+func (g *Group) Note(text string) { g.Notes = appendNew(g.Notes, text) }
 
 // PrintedName is the name as go test would print it, prefix and suffix included.
 func (g *Group) PrintedName() string {
@@ -134,6 +135,10 @@ type Entry struct {
 	State State  `json:"state,omitempty"`
 	// Output is the end of what a failed or skipped benchmark printed.
 	Output string `json:"output,omitempty"`
+	// Confirmed says that State is the code's own, and hides nothing that could have been measured.
+	// For an absent head, base's benchmark does not build there. For one that fails or
+	// skips as base does, a plain go test in the checkout gives no result either.
+	Confirmed bool `json:"confirmed,omitempty"`
 	// IgnoresN marks a benchmark whose time does not grow with b.N.
 	IgnoresN bool `json:"ignores_n,omitempty"`
 	// Alignment has a digit for each layout from 1: the half of a cache line in
@@ -148,7 +153,7 @@ type Entry struct {
 }
 
 // Values returns the entry's figures in one unit from one method, in the order taken.
-func (e *Entry) Values(m Method, unit string) []float64 {
+func (e *Entry) Values(m Method, unit metric.Unit) []float64 {
 	if i := e.Columns.index(unit); i >= 0 && m == Saved {
 		return e.Columns.units[i].amounts()
 	}

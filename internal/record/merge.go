@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/benchrun/benchrun/internal/metric"
 )
 
 // Shards are all the parts of one split run, in order.
@@ -69,8 +71,12 @@ func (shards Shards) Save(dir string) (*Run, error) {
 func (shards Shards) join() *Run {
 	run := *shards[0].Run
 	run.Shard, run.Command = nil, WithoutFlags(run.Command, "shard")
-	run.Seconds, run.Notices, run.Errors, run.Groups = map[string]float64{}, nil, nil, nil
-	run.Policy.Better = map[string]Direction{}
+	run.Seconds, run.Notices, run.Errors, run.Gaps, run.Groups = map[string]float64{}, nil, nil, nil, nil
+	// A merge is a gate even where its shards were made by compare.
+	if run.Kind == Compare {
+		run.Kind = Gate
+	}
+	run.Policy.Better = map[metric.Unit]metric.Direction{}
 	for _, s := range shards {
 		run.Groups = append(run.Groups, s.Groups...)
 		run.Comparisons = max(run.Comparisons, s.Comparisons)
@@ -84,6 +90,9 @@ func (shards Shards) join() *Run {
 		}
 		for _, notice := range s.Notices {
 			run.Notice("%s", notice)
+		}
+		for _, gap := range s.Gaps {
+			run.Gap("%s", gap)
 		}
 		for _, reason := range s.Errors {
 			run.Errors = append(run.Errors, fmt.Sprintf("%s: %s", s, reason))

@@ -60,7 +60,7 @@ func (s shard) difference(other shard) (what, mine, theirs string) {
 	}
 	for unit, direction := range s.Policy.Better {
 		if opposite := other.Policy.Better[unit]; opposite != "" && opposite != direction {
-			return "policy for " + unit + " is", string(direction), string(opposite)
+			return "policy for " + string(unit) + " is", string(direction), string(opposite)
 		}
 	}
 	return "", "", ""

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -16,7 +17,7 @@ func saveShards(t *testing.T, edit func(*record.Run)) []string {
 	t.Helper()
 	var dirs []string
 	for i := 1; i <= 2; i++ {
-		sample := record.Sample{Method: record.Turns, N: 1, Values: []record.Value{{Unit: record.Time, Amount: float64(i)}}}
+		sample := record.Sample{Method: record.Turns, N: 1, Values: []record.Value{{Unit: metric.Time, Amount: float64(i)}}}
 		run := &record.Run{
 			Kind: record.Gate, Complete: true, Comparisons: 2, Machine: record.Machine{CPU: "one", Cores: 2},
 			Command:   []string{"benchrun", "gate", "-shard", strconv.Itoa(i) + "/2", "-seed", strconv.Itoa(i)},
@@ -84,7 +85,7 @@ func TestMergeNamesAnUnfinishedShardAndAnotherMachine(t *testing.T) {
 	if notices := strings.Join(run.Notices, "\n"); !strings.Contains(notices, "shard 1/2 on one") || !strings.Contains(notices, "shard 2/2 on two") {
 		t.Errorf("the machines are not named: %q", notices)
 	}
-	if got := run.Groups[1].Entries[0].Values(record.Turns, record.Time); !slices.Equal(got, []float64{2}) {
+	if got := run.Groups[1].Entries[0].Values(record.Turns, metric.Time); !slices.Equal(got, []float64{2}) {
 		t.Errorf("the second shard's samples are %v", got)
 	}
 }

@@ -2,7 +2,8 @@ package record
 
 import (
 	"regexp"
-	"strings"
+
+	"github.com/benchrun/benchrun/internal/metric"
 )
 
 // DefaultThreshold is the smallest change that matters unless the user sets another.
@@ -18,27 +19,17 @@ type Policy struct {
 	// Rules override Threshold. The last one that matches wins.
 	Rules []Rule `json:"rules,omitempty"`
 	// Better gives units a direction, from the policy file or from unit metadata.
-	Better  map[string]Direction `json:"better,omitempty"`
-	Exclude []Selector           `json:"exclude,omitempty"`
-	Accept  []Acceptance         `json:"accept,omitempty"`
+	Better  map[metric.Unit]metric.Direction `json:"better,omitempty"`
+	Exclude []Selector                       `json:"exclude,omitempty"`
+	Accept  []Acceptance                     `json:"accept,omitempty"`
 }
-
-// Direction says which way a unit improves.
-type Direction string
-
-// The directions. Neither is shown but not gated.
-const (
-	Lower   Direction = "lower"
-	Higher  Direction = "higher"
-	Neither Direction = "neither"
-)
 
 // Selector picks rows. A nil or empty field matches anything.
 type Selector struct {
 	Package *regexp.Regexp `json:"package,omitempty"`
 	// Benchmark is tried on the whole name, with and without the Benchmark prefix.
 	Benchmark *regexp.Regexp `json:"benchmark,omitempty"`
-	Unit      string         `json:"unit,omitempty"`
+	Unit      metric.Unit    `json:"unit,omitempty"`
 }
 
 // Rule sets the threshold of the rows that it selects.
@@ -61,13 +52,13 @@ func (s Selector) MatchesGroup(g *Group) bool {
 		(s.Benchmark == nil || s.Benchmark.MatchString(g.Name) || s.Benchmark.MatchString("Benchmark"+g.Name))
 }
 
-// Matches reports whether the selector picks g's row in unit.
-func (s Selector) Matches(g *Group, unit string) bool {
-	return (s.Unit == "" || s.Unit == unit) && s.MatchesGroup(g)
+// Matches reports whether the selector picks g's row in unit, or in the unit that it derives from.
+func (s Selector) Matches(g *Group, unit metric.Unit) bool {
+	return (s.Unit == "" || s.Unit.Covers(unit)) && s.MatchesGroup(g)
 }
 
 // ThresholdFor returns the threshold of one row.
-func (p *Policy) ThresholdFor(g *Group, unit string) float64 {
+func (p *Policy) ThresholdFor(g *Group, unit metric.Unit) float64 {
 	for i := len(p.Rules) - 1; i >= 0; i-- {
 		if p.Rules[i].Matches(g, unit) {
 			return p.Rules[i].Threshold
@@ -85,22 +76,16 @@ func (p *Policy) BaseThreshold() float64 {
 }
 
 // DirectionOf returns the direction of unit.
-func (p *Policy) DirectionOf(unit string) Direction {
+func (p *Policy) DirectionOf(unit metric.Unit) metric.Direction {
 	if d, ok := p.Better[unit]; ok {
 		return d
 	}
-	switch {
-	case strings.HasSuffix(unit, "/op"):
-		return Lower
-	case strings.HasSuffix(unit, "/s"):
-		return Higher
-	}
-	return Neither
+	return unit.Direction()
 }
 
 // Excludes reports whether the policy leaves out g's row in unit, or with an
 // empty unit the whole of g.
-func (p *Policy) Excludes(g *Group, unit string) bool {
+func (p *Policy) Excludes(g *Group, unit metric.Unit) bool {
 	for _, s := range p.Exclude {
 		if s.Matches(g, unit) {
 			return true

@@ -1,5 +1,7 @@
 package record
 
+import "github.com/benchrun/benchrun/internal/metric"
+
 // ProfileKind is what a profile counts.
 type ProfileKind string
 
@@ -37,8 +39,8 @@ type Cause struct {
 	File     string `json:"file"`
 	Line     int    `json:"line"`
 	// Delta is head less base, per operation, in Unit.
-	Delta float64 `json:"delta"`
-	Unit  string  `json:"unit"`
+	Delta float64     `json:"delta"`
+	Unit  metric.Unit `json:"unit"`
 	// Profile is the kind of profile that showed it.
 	Profile ProfileKind `json:"profile"`
 	// Touched marks a function that the patch edited.

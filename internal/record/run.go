@@ -10,7 +10,7 @@ import (
 )
 
 // Format is the version of the run folder that this build writes.
-const Format = 1
+const Format = 2
 
 // Kind is the command that made a run.
 type Kind string
@@ -43,6 +43,8 @@ type Run struct {
 	// Revisions lists the code that was built, base first. A ranking has one.
 	Revisions []Revision `json:"revisions"`
 	Policy    Policy     `json:"policy"`
+	// BasePolicy is the policy that the change replaces, if it edits the policy file.
+	BasePolicy *Policy `json:"base_policy,omitempty"`
 	// Comparisons is how many pairs of sides share the whole run's
 	// false-alarm allowance. A shard counts those of the other shards too.
 	Comparisons int    `json:"comparisons"`
@@ -50,9 +52,10 @@ type Run struct {
 	// Notices belong at the top of a report: how base was chosen, a changed
 	// policy file, toolchain or dependency.
 	Notices []string `json:"notices,omitempty"`
-	// Errors are reasons, beyond any one benchmark, why something that should
-	// have been measured was not.
+	// Errors are what ended the run early, or damaged it.
 	Errors []string `json:"errors,omitempty"`
+	// Gaps name what should have been measured and has no benchmark here, each with its remedy.
+	Gaps []string `json:"gaps,omitempty"`
 	// Culprit is the commit that bisect confirmed.
 	Culprit string   `json:"culprit,omitempty"`
 	Groups  []*Group `json:"benchmarks"`
@@ -100,7 +103,26 @@ func (r *Run) Spend(phase string, d time.Duration) {
 
 // Notice adds a notice unless the run already has it.
 func (r *Run) Notice(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(r.Notices, text) {
-		r.Notices = append(r.Notices, text)
+	r.Notices = appendNew(r.Notices, fmt.Sprintf(format, args...))
+}
+
+// Gap adds a gap unless the run already has it.
+func (r *Run) Gap(format string, args ...any) {
+	r.Gaps = appendNew(r.Gaps, fmt.Sprintf(format, args...))
+}
+
+func appendNew(texts []string, text string) []string {
+	if slices.Contains(texts, text) {
+		return texts
 	}
+	return append(texts, text)
+}
+
+// Policies returns the policy that decides, and then any that it replaces.
+// What either of them would judge is measured.
+func (r *Run) Policies() []*Policy {
+	if r.BasePolicy == nil {
+		return []*Policy{&r.Policy}
+	}
+	return []*Policy{&r.Policy, r.BasePolicy}
 }

@@ -3,33 +3,9 @@ package record
 import (
 	"math"
 	"strconv"
-	"strings"
+
+	"github.com/benchrun/benchrun/internal/metric"
 )
-
-// The units that package testing reports by itself, spelt as it prints them.
-const (
-	Time       = "ns/op"
-	Throughput = "MB/s"
-	Bytes      = "B/op"
-	Allocs     = "allocs/op"
-)
-
-// IsMemory reports whether unit counts allocation.
-func IsMemory(unit string) bool { return unit == Bytes || unit == Allocs }
-
-func unitOrder(unit string) int {
-	switch unit {
-	case Time:
-		return 0
-	case Throughput:
-		return 1
-	case Bytes:
-		return 3
-	case Allocs:
-		return 4
-	}
-	return 2
-}
 
 // Sample is the result of one process.
 type Sample struct {
@@ -45,12 +21,12 @@ type Sample struct {
 
 // Value is one figure of a sample. It is always finite.
 type Value struct {
-	Unit   string
+	Unit   metric.Unit
 	Amount float64
 }
 
 // Value returns the sample's figure in unit.
-func (s Sample) Value(unit string) (float64, bool) {
+func (s Sample) Value(unit metric.Unit) (float64, bool) {
 	for _, v := range s.Values {
 		if v.Unit == unit {
 			return v.Amount, true
@@ -75,18 +51,8 @@ func ParseFigures(fields []string) (n int, values []Value, ok bool) {
 			return 0, nil, false
 		}
 		if !math.IsNaN(amount) && !math.IsInf(amount, 0) {
-			values = append(values, Value{Unit: canonicalUnit(fields[i+1]), Amount: amount})
+			values = append(values, Value{Unit: metric.Named(fields[i+1]), Amount: amount})
 		}
 	}
 	return n, values, true
-}
-
-// canonicalUnit keeps a sample from pinning the whole line that it was cut from.
-func canonicalUnit(unit string) string {
-	for _, known := range [...]string{Time, Bytes, Allocs, Throughput} {
-		if unit == known {
-			return known
-		}
-	}
-	return strings.Clone(unit)
 }

@@ -122,11 +122,11 @@ func (f *Folder) Withdraw(g *Group, round int) error {
 	for _, e := range g.Entries {
 		e.Samples = slices.DeleteFunc(e.Samples, func(s Sample) bool { return s.Round >= round })
 	}
-	return f.rewriteSamples()
+	return f.Rewrite()
 }
 
-// rewriteSamples puts the files in the groups' order and in step with their final methods.
-func (f *Folder) rewriteSamples() error {
+// Rewrite puts the files in the groups' order and in step with their final methods.
+func (f *Folder) Rewrite() error {
 	type part struct {
 		group *Group
 		entry *Entry

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/record/policy"
 	"github.com/benchrun/benchrun/internal/report"
@@ -82,7 +83,7 @@ func TestFormatOneOpensWhole(t *testing.T) {
 	result := compare.Judge(run)
 	verdicts := map[string]string{}
 	for _, row := range result.Rows() {
-		if row.Unit == record.Time {
+		if row.Unit == metric.Time {
 			verdicts[row.Benchmark] = string(row.Verdict) + row.Accepted
 		}
 	}

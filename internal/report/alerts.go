@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/benchrun/benchrun/internal/compare"
-	"github.com/benchrun/benchrun/internal/record"
 )
 
 // alert is news that no table of figures can hold.
@@ -42,7 +41,7 @@ func (d *document) raiseAlerts() {
 		case lead.Verdict == compare.Edited:
 			o.detail = ", with " + editSummary(m)
 		case len(rows) < len(m.rows):
-			o.detail = " no longer reports " + list(mapped(rows, func(r *compare.Row) phrase { return literal(r.Unit) }), 5)
+			o.detail = " no longer reports " + list(mapped(rows, func(r *compare.Row) phrase { return literal(string(r.Unit)) }), 5)
 		}
 		if notes := m.notes(); len(notes) > 0 {
 			o.detail += " (" + phrase(strings.TrimPrefix(string(join(notes, "; ")), o.label+": ")) + ")"
@@ -68,7 +67,7 @@ func (d *document) raiseAlerts() {
 func editSummary(m *match) phrase {
 	var figures []phrase
 	for _, r := range m.rowsWith(edited) {
-		if !record.IsMemory(r.Unit) || r.Interval != nil || optionalAmount(r.BaseValue, r.Unit) != optionalAmount(r.HeadValue, r.Unit) {
+		if !r.Unit.Exact() || r.Interval != nil || optionalAmount(r.BaseValue, r.Unit) != optionalAmount(r.HeadValue, r.Unit) {
 			figures = append(figures, movement(r))
 		}
 	}
@@ -77,4 +76,15 @@ func editSummary(m *match) phrase {
 		text += "; this fails the gate"
 	}
 	return text
+}
+
+// raiseWaived names each loss that passes only because the change loosens the policy.
+func (d *document) raiseWaived() {
+	for _, r := range d.res.Waived {
+		d.errors = append(d.errors, alert{label: "waived", tone: bad, text: waiver(d.names, r)})
+	}
+}
+
+func waiver(names namer, r *compare.Row) phrase {
+	return sayf("%s is worse: %s. Base's policy would block this, and the change's own does not.", literal(names.of(r.Package, r.Benchmark)), movement(r))
 }

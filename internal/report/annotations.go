@@ -28,8 +28,12 @@ const mostAnnotations = 10
 // the change, and warnings for other losses and for what could not be judged.
 func Annotations(res *compare.Result) []Annotation {
 	var all []Annotation
-	for _, reason := range res.Reasons {
+	for _, reason := range res.Errors {
 		all = append(all, Annotation{Level: "error", Title: "benchrun", Message: plain(reason)})
+	}
+	names := newNamer(res)
+	for _, r := range res.Waived {
+		all = append(all, Annotation{Level: "warning", Title: "the change loosens the policy", Message: waiver(names, r).text()})
 	}
 	for _, m := range sortedWorstFirst(matchesOf(res)) {
 		if m.lead.Blocks == "" && (!judgesChange(res.Run) || m.news() > unclear) {
@@ -51,6 +55,9 @@ func Annotations(res *compare.Result) []Annotation {
 			a.File, a.Line = plain(c.File), c.Line
 		}
 		all = append(all, a)
+	}
+	for _, reason := range res.Missing {
+		all = append(all, Annotation{Level: "error", Title: "no evidence", Message: plain(reason)})
 	}
 	var kept []Annotation
 	for _, level := range partition(all, func(a Annotation) string { return a.Level }) {
@@ -74,6 +81,9 @@ func rowDetails(r *compare.Row) []string {
 	}
 	if r.Accepted != "" {
 		lines = append(lines, "accepted: "+prose(r.Accepted))
+	}
+	if r.Missing != "" {
+		lines = append(lines, sayf("%s; %s", r.Missing, r.Remedy))
 	}
 	return slices.Concat(mapped(lines, phrase.text), mapped(r.Notes, plain), plainLines(r.Output))
 }

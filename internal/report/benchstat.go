@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -76,9 +77,9 @@ type statCell struct {
 }
 
 // statRowOf returns nil unless every side has figures in unit.
-func statRowOf(g *record.Group, unit string) *statRow {
+func statRowOf(g *record.Group, unit metric.Unit) *statRow {
 	row := &statRow{name: strings.TrimPrefix(g.PrintedName(), "Benchmark")}
-	factor, _ := benchunit.Tidy(1, unit)
+	factor, _ := benchunit.Tidy(1, string(unit))
 	var assumption benchmath.Assumption = benchmath.AssumeNothing
 	if slices.Contains(g.ExactUnits, unit) {
 		assumption = benchmath.AssumeExact
@@ -112,7 +113,7 @@ func compareSamples(assumption benchmath.Assumption, base, head *benchmath.Sampl
 	return benchmath.Comparison{P: compare.UTest(base.Values, head.Values), N1: n1, N2: n2, Alpha: base.Thresholds.CompareAlpha}
 }
 
-func (t terminal) benchstatTable(set []*record.Group, unit string) {
+func (t terminal) benchstatTable(set []*record.Group, unit metric.Unit) {
 	// Exact U tests are most of a large report's time.
 	rows := make([]*statRow, len(set))
 	var workers errgroup.Group
@@ -125,7 +126,7 @@ func (t terminal) benchstatTable(set []*record.Group, unit string) {
 		return
 	}
 
-	_, tidy := benchunit.Tidy(1, unit)
+	_, tidy := benchunit.Tidy(1, string(unit))
 	class := benchunit.ClassOf(tidy)
 	columns, sides, units := []column{{role: nameRole}}, []string{""}, []string{""}
 	for i, e := range sampledSides(set[0]) {

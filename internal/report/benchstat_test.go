@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -30,8 +31,8 @@ func TestBenchstatAgreesWithTheRealOne(t *testing.T) {
 			for k, e := range g.Entries {
 				nanos := []float64{2.5, 800, 31000, 2e9}[i] * (1 + []float64{0.5, -0.3, 0, 0.04}[i]*float64(k)) * (1 + 0.1*random.Float64())
 				err := folder.Add(g, e, record.Sample{Method: record.Shared, Round: round, N: 100, Values: []record.Value{
-					{Unit: record.Time, Amount: nanos}, {Unit: record.Throughput, Amount: 1e6 / nanos},
-					{Unit: record.Bytes, Amount: float64(2048 + 512*k*i)}, {Unit: record.Allocs, Amount: float64(1 + k + random.IntN(2))},
+					{Unit: metric.Time, Amount: nanos}, {Unit: metric.Throughput, Amount: 1e6 / nanos},
+					{Unit: metric.Bytes, Amount: float64(2048 + 512*k*i)}, {Unit: metric.Allocs, Amount: float64(1 + k + random.IntN(2))},
 				}})
 				if err != nil {
 					t.Fatal(err)

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/benchrun/benchrun/internal/compare"
-	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/metric"
 )
 
 // growthChart draws time against size on log axes, with each side's exponent and the crossovers.
@@ -54,7 +54,7 @@ func growthChart(name string, s compare.Sweep, colours palette) *chart {
 		colour := colours.class(curve.Side)
 		c.polyline("curve "+colour, mapped(curve.Points, func(p compare.Point) point { return point{x.at(p.Size), y.at(p.Time)} })...)
 		for _, p := range curve.Points {
-			c.dot(x.at(p.Size), y.at(p.Time), colour, sayf("%s %s", clip(curve.Side, 60), amount(p.Time, record.Time)))
+			c.dot(x.at(p.Size), y.at(p.Time), colour, sayf("%s %s", clip(curve.Side, 60), amount(p.Time, metric.Time)))
 		}
 		legend := point{float64(14 + i%perLine*narrowChart/2), float64(legendTop + i/perLine*legendStep)}
 		c.polyline("curve "+colour, point{legend.x, legend.y - 4}, point{legend.x + 12, legend.y - 4})

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -30,7 +31,7 @@ func historyChart(commits []*match, revisions map[string]record.Revision) *chart
 		if (len(rows)-1-i)%every == 0 {
 			c.label(min(x, wideChart-32), bottom+22, "middle faint", clip(plain(r.Head), 10))
 		}
-		if jumps := steps[r.Entry]; jumps != nil && jumps[0].Unit == record.Time {
+		if jumps := steps[r.Entry]; jumps != nil && jumps[0].Unit == metric.Time {
 			colour := map[compare.Verdict]tone{compare.Worse: bad, compare.Better: good}[jumps[0].Verdict]
 			from := slices.IndexFunc(rows, func(r *compare.Row) bool { return r.Head == jumps[0].From })
 			between := x - step*float64(i-from)/2

@@ -77,6 +77,13 @@ func (d *document) comparisonHeadline() (phrase, tone) {
 	}
 	has := func(kinds ...news) bool { return having(d.matches, kinds...) != nil }
 	doubts := []news{stillBroken, removed, newlySkipped, edited, suspect, unsampled, unclear}
+	undecided := phrase("could not be judged")
+	if d.res.Run.Kind == record.Gate {
+		undecided = "can merge without a verdict" // each has evidence of another kind, which its row gives
+	}
+	lacking := len(filter(d.matches, func(m *match) bool {
+		return slices.ContainsFunc(m.rows, func(r *compare.Row) bool { return r.Missing != "" })
+	}))
 	var text phrase
 	var colour tone
 	switch outcome := d.res.Outcome; {
@@ -84,18 +91,22 @@ func (d *document) comparisonHeadline() (phrase, tone) {
 		return share(broken) + " failed", bad
 	case outcome == compare.Error && has(worse):
 		return "the run fell short, and " + share(worse) + " got worse", bad
+	case outcome == compare.Error && lacking > 0:
+		return sayf("%d of %s cannot be cleared", lacking, count(len(d.matches), noun)), bad
 	case outcome == compare.Error:
 		return "the run fell short", bad
 	case has(worse):
 		return "Regression: " + share(worse) + " got worse", bad
 	case outcome == compare.Regression:
 		return "Blocked: " + count(len(filter(d.matches, func(m *match) bool { return m.lead.Blocks != "" })), noun) + " could not be cleared", bad
+	case len(d.res.Waived) > 0:
+		text, colour = "the change loosens the policy, which lets a loss through", doubt
 	case has(accepted):
 		text, colour = share(accepted)+" got worse, as the policy accepts", doubt
 	case has(better) && has(doubts...):
-		text, colour = sayf("%s got better, and %d could not be judged", share(better), len(having(d.matches, doubts...))), doubt
+		text, colour = sayf("%s got better, and %d %s", share(better), len(having(d.matches, doubts...)), undecided), doubt
 	case has(doubts...):
-		text, colour = share(doubts...)+" could not be judged", doubt
+		text, colour = share(doubts...)+" "+undecided, doubt
 	case has(better):
 		text, colour = share(better)+" got better", good
 	case has(same):
@@ -194,7 +205,7 @@ func (d *document) findMeans(tables []*compare.Table, family phrase) {
 func (d *document) findUnaffected() {
 	if idle := having(d.matches, unaffected); idle != nil {
 		packages := distinct(mapped(idle, func(m *match) phrase { return literal(m.table.Group.Package) }))
-		d.find("The change cannot affect %s: the same binary reads the same files, so nothing there was sampled.", list(packages, 3))
+		d.find("The change cannot affect %s: the same code runs on the same files, so nothing there was sampled.", list(packages, 3))
 	}
 }
 

@@ -25,7 +25,7 @@ func writeCSV(out *bytes.Buffer, res *compare.Result, _ Options) error {
 			cause = site(r.Causes[0]).text()
 		}
 		records = append(records, []string{
-			csvText(r.Package), csvText(r.Benchmark), csvText(r.Unit), csvText(r.Base), csvText(r.Head),
+			csvText(r.Package), csvText(r.Benchmark), csvText(string(r.Unit)), csvText(r.Base), csvText(r.Head),
 			csvNumber(r.BaseValue), csvNumber(r.HeadValue), csvNumber(ratioOf(&r)), csvNumber(low), csvNumber(high),
 			strconv.Itoa(r.Samples), string(r.Verdict), csvUnlessZero(float64(r.Rank)), csvText(string(r.Method)),
 			csvUnlessZero(r.Detectable), csvNumber(r.P), string(r.Blocks),

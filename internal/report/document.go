@@ -20,7 +20,7 @@ type document struct {
 	tone     tone
 	// tally counts the verdicts, where there are several kinds.
 	tally phrase
-	// errors say why the run as a whole fell short, and come before the conclusion.
+	// errors come before the conclusion: waived losses, and why the run fell short.
 	errors []alert
 	// findings are the conclusion, a sentence or two each.
 	findings []phrase
@@ -31,8 +31,16 @@ type document struct {
 
 func newDocument(res *compare.Result, dir string) *document {
 	d := &document{res: res, dir: dir, names: newNamer(res), matches: matchesOf(res)}
-	for _, reason := range res.Reasons {
+	d.raiseWaived()
+	for _, reason := range res.Errors {
 		d.errors = append(d.errors, remark("error", bad, reason))
+	}
+	for _, reason := range res.Missing {
+		if gap := remark("no evidence", doubt, reason); res.Outcome == compare.Regression {
+			d.alerts = append(d.alerts, gap) // the loss comes first
+		} else {
+			d.errors = append(d.errors, gap)
+		}
 	}
 	for _, notice := range res.Run.Notices {
 		d.alerts = append(d.alerts, remark("note", "", notice))
@@ -49,7 +57,9 @@ func newDocument(res *compare.Result, dir string) *document {
 	default:
 		d.describeComparison()
 	}
-	if res.Outcome == compare.Error {
+	if res.Outcome == compare.Error && res.Run.Kind == record.Gate && having(d.matches, broken) == nil {
+		d.headline, d.tone = "Inconclusive: "+d.headline, doubt
+	} else if res.Outcome == compare.Error {
 		d.headline, d.tone = "Error: "+d.headline, bad
 	}
 	d.sections = slices.DeleteFunc(d.sections, func(s *section) bool { return len(s.items) == 0 })

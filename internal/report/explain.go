@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -40,7 +41,7 @@ func (d *document) explain(matches []*match) {
 		shown := []record.ProfileKind{}
 		for _, r := range m.rows {
 			limit := 2
-			if r.Unit == record.Time {
+			if r.Unit == metric.Time {
 				limit = 3
 			}
 			for i, c := range leadingCauses(r, limit) {

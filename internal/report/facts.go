@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -67,7 +68,7 @@ func (d *document) facts() []fact {
 		when = append(when, phrase(run.Started.UTC().Format("2006-01-02 15:04 UTC")))
 	}
 	if total := run.Seconds["total"]; total > 0 {
-		when = append(when, "took "+amount(total*1e9, record.Time))
+		when = append(when, "took "+amount(total*1e9, metric.Time))
 	}
 	if run.Shard != nil {
 		when = append(when, sayf("shard %d of %d", run.Shard.Index, run.Shard.Count))

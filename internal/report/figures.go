@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/benchrun/benchrun/internal/compare"
-	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/metric"
 )
 
 // digits writes x to n significant digits, keeping all of its whole part.
@@ -43,25 +43,26 @@ func scaled(x, step float64, units ...string) (float64, string) {
 func scaledTime(nanos float64) (float64, string) { return scaled(nanos, 1000, "ns", "µs", "ms", "s") }
 
 // amount writes a figure with its unit. The built-in units lose their "/op".
-func amount(x float64, unit string) phrase {
+func amount(x float64, unit metric.Unit) phrase {
+	name := string(unit)
 	switch {
-	case unit == record.Time:
-		x, unit = scaledTime(x)
-		return sayf("%s %s", digits(x, 3), unit)
-	case unit == record.Bytes:
-		x, unit = scaled(math.Round(x*10)/10, 1024, "B", "KiB", "MiB", "GiB")
-	case unit == record.Allocs && strings.TrimPrefix(allocations(x), "-") == "1":
+	case unit == metric.Time:
+		x, name = scaledTime(x)
+		return sayf("%s %s", digits(x, 3), name)
+	case unit == metric.Bytes:
+		x, name = scaled(math.Round(x*10)/10, 1024, "B", "KiB", "MiB", "GiB")
+	case unit == metric.Allocs && strings.TrimPrefix(allocations(x), "-") == "1":
 		return sayf("%s alloc", allocations(x))
-	case unit == record.Allocs:
+	case unit == metric.Allocs:
 		return sayf("%s allocs", allocations(x))
 	}
-	return sayf("%s %s", short(x, 3), clip(unit, 60))
+	return sayf("%s %s", short(x, 3), clip(name, 60))
 }
 
 // allocations rounds away the runtime's strays.
 func allocations(x float64) string { return short(math.Round(x*100)/100, 3) }
 
-func optionalAmount(x *float64, unit string) phrase {
+func optionalAmount(x *float64, unit metric.Unit) phrase {
 	if x == nil {
 		return ""
 	}
@@ -69,13 +70,13 @@ func optionalAmount(x *float64, unit string) phrase {
 }
 
 // difference writes a signed figure per operation, such as +2.7 µs/op.
-func difference(x float64, unit string) phrase {
+func difference(x float64, unit metric.Unit) phrase {
 	text := amount(x, unit)
 	switch {
-	case unit == record.Time:
+	case unit == metric.Time:
 		size, prefixed := scaledTime(x)
 		text = sayf("%s %s/op", digits(size, 2), prefixed)
-	case record.IsMemory(unit):
+	case unit.Exact():
 		text += "/op"
 	}
 	if x > 0 {
@@ -85,18 +86,8 @@ func difference(x float64, unit string) phrase {
 }
 
 // measure names what a unit measures.
-func measure(unit string) phrase {
-	switch unit {
-	case record.Time:
-		return "time"
-	case record.Bytes:
-		return "bytes"
-	case record.Allocs:
-		return "allocations"
-	case record.Throughput:
-		return "throughput"
-	}
-	return prose(clip(unit, 60))
+func measure(unit metric.Unit) phrase {
+	return prose(clip(unit.Noun(), 60))
 }
 
 func percent(fraction float64) phrase { return phrase(short(100*fraction, 2) + "%") }
@@ -171,7 +162,7 @@ func movement(r *compare.Row) phrase {
 		return measure(r.Unit)
 	}
 	figures := amount(*r.BaseValue, r.Unit) + " → " + amount(*r.HeadValue, r.Unit)
-	if r.Unit == record.Allocs {
+	if r.Unit == metric.Allocs {
 		figures = sayf("%s → %s", allocations(*r.BaseValue), allocations(*r.HeadValue))
 	}
 	if r.Interval == nil {
@@ -210,6 +201,8 @@ func verdict(r *compare.Row) phrase {
 		text += ", accepted"
 	case r.Blocks == compare.Regression && r.Verdict != compare.Worse:
 		text += ", blocks"
+	case r.Missing != "":
+		text += ", lacks evidence"
 	}
 	return text
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -25,9 +26,9 @@ func (c cost) entry() *record.Entry {
 	for round := range rounds {
 		mood := 1 + 0.004*float64(round*5%rounds) - 0.022
 		e.Samples = append(e.Samples, record.Sample{Method: record.Shared, Round: round, N: 1000 + round*100, Values: []record.Value{
-			{Unit: record.Time, Amount: c.nanos * mood * math.Exp(c.jitter*float64(round%2*2-1))},
-			{Unit: record.Bytes, Amount: c.bytes},
-			{Unit: record.Allocs, Amount: c.allocs},
+			{Unit: metric.Time, Amount: c.nanos * mood * math.Exp(c.jitter*float64(round%2*2-1))},
+			{Unit: metric.Bytes, Amount: c.bytes},
+			{Unit: metric.Allocs, Amount: c.allocs},
 		}})
 	}
 	return e
@@ -110,9 +111,9 @@ func gateRun() *record.Run {
 	g := add(run, "Checksum", cost{side: "base", nanos: 11200}, cost{"head", 13888, 48, 1, 0})
 	profile(g)
 	g.Entries[1].Causes = []record.Cause{
-		{Function: "example.com/m.checksum", File: "hash.go", Line: 41, Delta: 2700, Unit: record.Time, Profile: record.CPU, Touched: true, Source: "\tsum = sum*31 + uint32(b)"},
-		{Function: "example.com/m.(*Buffer).grow", File: "buffer.go", Line: 7, Delta: -120, Unit: record.Time, Profile: record.CPU},
-		{Function: "example.com/m.pad[go.shape.*example.com/m.T]", File: "hash.go", Line: 12, Delta: 1, Unit: record.Allocs, Profile: record.Heap},
+		{Function: "example.com/m.checksum", File: "hash.go", Line: 41, Delta: 2700, Unit: metric.Time, Profile: record.CPU, Touched: true, Source: "\tsum = sum*31 + uint32(b)"},
+		{Function: "example.com/m.(*Buffer).grow", File: "buffer.go", Line: 7, Delta: -120, Unit: metric.Time, Profile: record.CPU},
+		{Function: "example.com/m.pad[go.shape.*example.com/m.T]", File: "hash.go", Line: 12, Delta: 1, Unit: metric.Allocs, Profile: record.Heap},
 	}
 	addPair(run, "Emptied", 50, 0.3)
 	addPair(run, "Verify", 300, 330)
@@ -146,7 +147,7 @@ func rankingRun() *record.Run {
 	add(run, "Queue/op=drain", cost{side: "list", nanos: 900}, cost{side: "tree", nanos: 500}, cost{side: "heap", nanos: 510, jitter: 0.15})
 	add(run, "Parse", cost{"", 1234, 2048, 3, 0})
 	profile(run.Groups[1])
-	run.Groups[1].Entries[1].Causes = []record.Cause{{Function: "example.com/m.(*List).Add", File: "list.go", Line: 20, Delta: -2650, Unit: record.Time, Profile: record.CPU, Source: "copy(l[i+1:], l[i:])"}}
+	run.Groups[1].Entries[1].Causes = []record.Cause{{Function: "example.com/m.(*List).Add", File: "list.go", Line: 20, Delta: -2650, Unit: metric.Time, Profile: record.CPU, Source: "copy(l[i+1:], l[i:])"}}
 	return run
 }
 
@@ -199,7 +200,7 @@ func hostileRun() *record.Run {
 		g.Notes, g.Reason = []string{hostile}, hostile
 		profile(g)
 		g.Entries[1].Profiles[0].Flame = "javascript:alert(1)"
-		g.Entries[1].Causes = []record.Cause{{Function: "m." + hostile, File: hostile, Line: 1, Delta: 10, Unit: record.Time, Profile: record.CPU, Source: hostile}}
+		g.Entries[1].Causes = []record.Cause{{Function: "m." + hostile, File: hostile, Line: 1, Delta: 10, Unit: metric.Time, Profile: record.CPU, Source: hostile}}
 	}
 	stop(add(run, "Crash", cost{side: "base", nanos: 10}, cost{side: hostile}).Entries[1], record.Failed, "::error::x\n```\n"+hostile+"\x00")
 	return run

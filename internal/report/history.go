@@ -60,7 +60,7 @@ func (d *document) findSteps() {
 func stepsOf(commits []*match) map[*record.Entry][]compare.Step {
 	steps := map[*record.Entry][]compare.Step{}
 	for _, step := range commits[0].table.Steps() {
-		if earlier := steps[step.To]; step.Unit != record.Throughput || earlier == nil {
+		if earlier := steps[step.To]; !step.Unit.Derived() || earlier == nil {
 			steps[step.To] = append(earlier, step)
 		}
 	}

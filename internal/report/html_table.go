@@ -83,7 +83,7 @@ func writeSamples(out *strings.Builder, it item) {
 			}
 			side := literal(it.sides[i].Side)
 			extremes := join(distinct([]phrase{amount(slices.Min(own), unit), amount(slices.Max(own), unit)}), " to ")
-			if unit == record.Throughput || record.IsMemory(unit) || slices.Min(all) <= 0 {
+			if unit.Derived() || unit.Exact() || slices.Min(all) <= 0 {
 				steady = append(steady, side+" "+extremes)
 				continue
 			}

@@ -24,8 +24,12 @@ func writeJSON(out *bytes.Buffer, res *compare.Result, _ Options) error {
 		Reasons []string           `json:"reasons,omitempty"`
 		Notices []string           `json:"notices,omitempty"`
 		Seconds map[string]float64 `json:"seconds,omitempty"`
+		Waived  []compare.Row      `json:"waived,omitempty"`
 		Rows    []compare.Row      `json:"rows"`
-	}{schema, res.Outcome, res.Run.Kind, res.Run.Culprit, res.Reasons, res.Run.Notices, res.Run.Seconds, mapped(res.Rows(), finiteRow)})
+	}{
+		schema, res.Outcome, res.Run.Kind, res.Run.Culprit, res.Reasons(), res.Run.Notices, res.Run.Seconds,
+		mapped(res.Waived, finiteRow), mapped(res.Rows(), finiteRow),
+	})
 }
 
 // finiteRow copies a row without the figures that overflowed.

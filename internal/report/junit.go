@@ -46,8 +46,7 @@ type junitProblem struct {
 // writeJUnit has a case for each row. A row that was not judged is skipped, never passed.
 func writeJUnit(out *bytes.Buffer, res *compare.Result, _ Options) error {
 	var cases []junitCase
-	if len(res.Reasons) > 0 {
-		reasons := mapped(res.Reasons, plain)
+	if reasons := mapped(res.Reasons(), plain); len(reasons) > 0 {
 		cases = append(cases, junitCase{Class: "benchrun", Name: "run", Error: &junitProblem{reasons[0], strings.Join(reasons, "\n")}})
 	}
 	for _, m := range matchesOf(res) {
@@ -56,7 +55,7 @@ func writeJUnit(out *bytes.Buffer, res *compare.Result, _ Options) error {
 			if r.Head != "" && (res.Run.Kind == record.Ranking || len(m.table.Group.Entries) > 2) {
 				c.Name += " (" + plain(r.Head) + ")"
 			}
-			c.Name += " " + plain(r.Unit)
+			c.Name += " " + plain(string(r.Unit))
 			lines := rowDetails(r)
 			problem := &junitProblem{lines[0], strings.Join(lines, "\n")}
 			switch kind := newsOf(r); {

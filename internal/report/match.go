@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -23,7 +24,7 @@ func (m *match) news() news { return newsOf(m.lead) }
 
 func (m *match) timeRow() *compare.Row {
 	for _, r := range m.rows {
-		if r.Unit == record.Time {
+		if r.Unit == metric.Time {
 			return r
 		}
 	}
@@ -37,7 +38,7 @@ func (m *match) rowsWith(kinds ...news) []*compare.Row {
 
 func (m *match) repeatsTime(r *compare.Row) bool {
 	timed := m.timeRow()
-	return r.Unit == record.Throughput && timed != nil && timed.Verdict == r.Verdict && timed.Blocks == r.Blocks
+	return r.Unit.Derived() && timed != nil && timed.Verdict == r.Verdict && timed.Blocks == r.Blocks
 }
 
 // notes gathers the remarks of all rows, and the reasons for accepting a loss.

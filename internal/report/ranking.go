@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -81,7 +82,7 @@ func rankTable(matches []*match) *section {
 	s := &section{title: literal(matches[0].name), columns: []column{
 		{"rank", rankRole}, {"variant", nameRole}, {"time/op", figureRole}, {"ratio", ratioRole}, {"interval", asideRole}, {"verdict", wordRole},
 	}}
-	units := distinct(mapped(filter(t.Rows, func(r *compare.Row) bool { return r.Unit != record.Time }), func(r *compare.Row) string { return r.Unit }))
+	units := distinct(mapped(filter(t.Rows, func(r *compare.Row) bool { return r.Unit != metric.Time }), func(r *compare.Row) metric.Unit { return r.Unit }))
 	for _, unit := range units {
 		s.columns = append(s.columns, column{measure(unit), asideFigureRole})
 	}
@@ -91,17 +92,17 @@ func rankTable(matches []*match) *section {
 		l := line{cells: make([]cell, len(s.columns))}
 		l.cells[0] = rankCell(t, standing)
 		l.cells[1] = cell{text: literal(standing.Entry.Side)}
-		l.cells[2] = amountCell(&standing.Time, record.Time)
+		l.cells[2] = amountCell(&standing.Time, metric.Time)
 		if standing.Entry == t.Group.Entries[0] {
 			l.cells[3], l.cells[5] = cell{text: times(1), tone: faint, order: new(1.0)}, cell{text: "baseline", tone: faint}
 		}
 		for _, r := range t.Rows {
 			column := 6 + slices.Index(units, r.Unit)
 			switch {
-			case r.Unit != record.Time && r.Entry == standing.Entry:
+			case r.Unit != metric.Time && r.Entry == standing.Entry:
 				l.cells[column] = amountCell(r.HeadValue, r.Unit)
 				l.cells[column].tone = toneOf(r)
-			case r.Unit != record.Time && standing.Entry == t.Group.Entries[0] && r.BaseValue != nil:
+			case r.Unit != metric.Time && standing.Entry == t.Group.Entries[0] && r.BaseValue != nil:
 				l.cells[column] = amountCell(r.BaseValue, r.Unit)
 			case r.Entry == standing.Entry:
 				l.row = r

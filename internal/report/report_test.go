@@ -19,6 +19,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rivo/uniseg"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -187,7 +188,8 @@ func TestAnnotations(t *testing.T) {
 		t.Errorf("%+v", first)
 	}
 	want := []string{
-		"error Checksum: worse", "error Encode/size=64: worse", "warning Verify: worse but accepted", "warning Gone: removed",
+		"error Checksum: worse", "error Encode/size=64: worse", "error no evidence", "error no evidence", "error no evidence",
+		"warning Verify: worse but accepted", "warning Gone: removed",
 		"warning Network: newly skipped", "warning Shrunk: edited", "warning Emptied: suspect", "warning Noisy: unclear",
 	}
 	if diff := cmp.Diff(want, mapped(got, func(a Annotation) string { return a.Level + " " + a.Title })); diff != "" {
@@ -247,11 +249,11 @@ func savedFiles(t *testing.T, dir string) []string {
 func TestAmounts(t *testing.T) {
 	for _, c := range []struct {
 		x    float64
-		unit string
+		unit metric.Unit
 		want phrase
 	}{
-		{0.3, record.Time, "0.300 ns"}, {9.996, record.Time, "10.0 ns"}, {999.7, record.Time, "1.00 µs"}, {7.2e12, record.Time, "7200 s"},
-		{0.0004, record.Bytes, "0 B"}, {1536, record.Bytes, "1.5 KiB"}, {0.9, record.Allocs, "0.9 allocs"}, {1.001, record.Allocs, "1 alloc"},
+		{0.3, metric.Time, "0.300 ns"}, {9.996, metric.Time, "10.0 ns"}, {999.7, metric.Time, "1.00 µs"}, {7.2e12, metric.Time, "7200 s"},
+		{0.0004, metric.Bytes, "0 B"}, {1536, metric.Bytes, "1.5 KiB"}, {0.9, metric.Allocs, "0.9 allocs"}, {1.001, metric.Allocs, "1 alloc"},
 		{123456, "items/s", "123456 items/s"}, {-2.5, "drift", "-2.5 drift"},
 	} {
 		if got := amount(c.x, c.unit); got != c.want {

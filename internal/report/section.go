@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -62,7 +63,9 @@ type cell struct {
 	order *float64
 }
 
-func amountCell(x *float64, unit string) cell { return cell{text: optionalAmount(x, unit), order: x} }
+func amountCell(x *float64, unit metric.Unit) cell {
+	return cell{text: optionalAmount(x, unit), order: x}
+}
 
 func ratioOf(r *compare.Row) *float64 {
 	if r.Interval == nil {
@@ -94,7 +97,7 @@ func listing(title phrase, matches []*match) *section {
 		cells := []cell{{text: m.label}, {}, {}, {}, {}, methodCell(m.rows[0])}
 		var others []phrase
 		for _, r := range m.rows {
-			if i := slices.Index([]string{record.Time, record.Bytes, record.Allocs}, r.Unit); i >= 0 {
+			if i := slices.Index(metric.Always, r.Unit); i >= 0 {
 				cells[i+1] = amountCell(r.HeadValue, r.Unit)
 			} else {
 				others = append(others, optionalAmount(r.HeadValue, r.Unit))
@@ -151,7 +154,7 @@ func (m *match) telling() []*compare.Row {
 	return filter(m.rows, func(r *compare.Row) bool {
 		// Too few samples leave memory unclear even where it is plainly alike.
 		alike := r.Verdict == compare.Same || r.Verdict == compare.Unclear && r.Blocks == "" && optionalAmount(r.BaseValue, r.Unit) == optionalAmount(r.HeadValue, r.Unit)
-		return r == m.rows[0] || !m.repeatsTime(r) && (!record.IsMemory(r.Unit) || !alike)
+		return r == m.rows[0] || !m.repeatsTime(r) && (!r.Unit.Exact() || !alike)
 	})
 }
 

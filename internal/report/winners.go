@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/benchrun/benchrun/internal/compare"
-	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/metric"
 )
 
 // win is a table that one side leads alone.
@@ -16,7 +16,7 @@ type win struct {
 }
 
 // rows are the winner's rows in one unit: none for the baseline.
-func (w win) rows(unit string) []*compare.Row {
+func (w win) rows(unit metric.Unit) []*compare.Row {
 	return filter(w.table.Rows, func(r *compare.Row) bool { return r.Head == w.side && r.Unit == unit })
 }
 
@@ -106,7 +106,7 @@ func margin(won []win) phrase {
 	var speedups []float64
 	rival := phrase("the runner-up")
 	for _, w := range won {
-		if rows := w.rows(record.Time); rows != nil && hasRatio(rows[0]) {
+		if rows := w.rows(metric.Time); rows != nil && hasRatio(rows[0]) {
 			speedups, rival = append(speedups, 1/rows[0].Ratio), literal(rows[0].Base)
 		} else if next := w.table.Standings[1].Ahead; rows == nil && hasRatio(next) {
 			speedups = append(speedups, next.Ratio)
@@ -123,7 +123,7 @@ func margin(won []win) phrase {
 func (d *document) memoryCost(won []win) phrase {
 	var rows []*compare.Row
 	for _, w := range won {
-		rows = append(rows, w.rows(record.Bytes)...)
+		rows = append(rows, w.rows(metric.Bytes)...)
 	}
 	with := func(v compare.Verdict) []*compare.Row {
 		return filter(rows, func(r *compare.Row) bool { return r.Verdict == v })

@@ -127,7 +127,7 @@ func (b *bisection) compareEnds(ctx context.Context) error {
 func largestChange(t *compare.Table) *compare.Row {
 	var largest *compare.Row
 	for _, row := range t.Rows {
-		repeatsTime := row.Unit == record.Throughput && largest != nil && largest.Unit == record.Time
+		repeatsTime := largest != nil && largest.Unit.Covers(row.Unit)
 		if row.Verdict.Changed() && !repeatsTime && (largest == nil || row.Size() > largest.Size()) {
 			largest = row
 		}
@@ -163,7 +163,7 @@ func (b *bisection) search(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		now, _, err := b.take(ctx, b.group, at, at.jobs[keyOf(b.group)], reading.undecided)
+		now, _, err := b.take(ctx, b.group, at, b.planned(at.jobs, b.group), reading.undecided)
 		b.guessed = b.guessed || now.undecided()
 		news := "is like base"
 		switch {

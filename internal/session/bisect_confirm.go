@@ -26,7 +26,7 @@ func (b *bisection) confirm(ctx context.Context) error {
 		return err
 	}
 	g := b.addGroup(b.group, b.good.place)
-	now, job, err := b.take(ctx, g, b.bad, planned[keyOf(g)], func(now reading) bool {
+	now, job, err := b.take(ctx, g, b.bad, b.planned(planned, g), func(now reading) bool {
 		return now.High > leastPortion && now.row.Verdict == compare.Unclear || now.Straddles(leastPortion, closeEnough)
 	})
 	if err != nil {

@@ -1,11 +1,14 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"sync"
 
+	"github.com/benchrun/benchrun/internal/measure"
 	"github.com/benchrun/benchrun/internal/plan"
 	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/source"
@@ -56,7 +59,33 @@ func (s *Session) Compare(ctx context.Context, change Change) error {
 	if err != nil {
 		return err
 	}
+	ancestor := s.ancestorsOf(repo, sides[0].Commit)
+	s.rebase = func(ctx context.Context, jobs []*measure.Job) (map[*measure.Job][]*measure.Job, error) {
+		return s.planner.Rebase(ctx, jobs, ancestor)
+	}
 	return s.complete(ctx, jobs)
+}
+
+// ancestorsOf loads the commits before base as they are asked for.
+func (s *Session) ancestorsOf(repo *source.Repo, base string) plan.Ancestor {
+	loaded := map[int]*plan.Code{}
+	return func(ctx context.Context, generation int) (*plan.Code, string, error) {
+		commits, err := repo.Ancestors(ctx, base, generation)
+		if len(commits) < generation {
+			return nil, "", cmp.Or(err, io.EOF)
+		}
+		hash := commits[generation-1].Hash
+		if _, tried := loaded[generation]; !tried {
+			tree, err := repo.Checkout(ctx, "ancestor", source.Spec{Commit: hash})
+			if err != nil {
+				return nil, "", err
+			}
+			if loaded[generation], err = s.planner.LoadTree(ctx, "base", tree); err != nil {
+				loaded[generation] = nil
+			}
+		}
+		return loaded[generation], hash, context.Cause(ctx)
+	}
 }
 
 // trackEdits lets causes say which functions the patch touched. The diff is taken only if one asks.

@@ -13,6 +13,7 @@ import (
 	"github.com/benchrun/benchrun/internal/hotspot"
 	"github.com/benchrun/benchrun/internal/measure"
 	"github.com/benchrun/benchrun/internal/measure/testbin"
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/report/progress"
 )
@@ -113,7 +114,7 @@ func (sub subject) cpuTime(kind record.Kind) time.Duration {
 	const shortest, longest, scale = 0.5, 3.0, 0.03
 	seconds := shortest
 	for _, r := range sub.table.Rows {
-		if r.Unit == record.Time && r.Verdict.Changed() && r.Interval != nil && kind != record.Ranking {
+		if r.Unit == metric.Time && r.Verdict.Changed() && r.Interval != nil && kind != record.Ranking {
 			seconds = min(max(seconds, scale/math.Pow(math.Log(r.Ratio), 2)), longest)
 		}
 	}
@@ -149,7 +150,7 @@ func (s *Session) explainOne(ctx context.Context, sub subject) error {
 			} else if side.Entry != g.Entries[0] {
 				continue
 			}
-			if r.Unit == record.Time && nanos != nil {
+			if r.Unit == metric.Time && nanos != nil {
 				h.CPUNanos = *nanos * side.CPUShare(g)
 			}
 		}

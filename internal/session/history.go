@@ -8,6 +8,7 @@ import (
 
 	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/measure"
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -101,7 +102,7 @@ func (r *commitRange) addPoints(ctx context.Context, place int, groups []*record
 	}
 	var jobs []*measure.Job
 	for _, g := range groups {
-		entry, job := r.enter(g, at, r.planned(at, g))
+		entry, job := r.enter(g, at, r.planned(at.jobs, g))
 		job.Open = func() []compare.Question { return r.blurred(g, entry) }
 		jobs = append(jobs, job)
 	}
@@ -124,11 +125,11 @@ func (r *commitRange) blurred(g *record.Group, e *record.Entry) []compare.Questi
 	var open []compare.Question
 	for _, row := range t.Rows {
 		vague := row.Verdict == compare.Unclear
-		if row.Interval != nil && row.Low != nil && !record.IsMemory(row.Unit) {
+		if row.Interval != nil && row.Low != nil && !row.Unit.Exact() {
 			// Far from base, a tenth of the distance is close enough.
 			vague = math.Log(*row.High / *row.Low)/2 > max(row.Threshold/3, row.Size()/10)
 		}
-		if vague && row.Direction != record.Neither {
+		if vague && row.Direction != metric.Neither {
 			open = append(open, ask(t, row, mostPointRounds)...)
 		}
 	}
@@ -142,5 +143,5 @@ func (r *commitRange) unsettled(g *record.Group, e *record.Entry) bool {
 }
 
 func unsampled(g *record.Group, e *record.Entry) bool {
-	return e.State == "" && len(e.Values(g.Method, record.Time)) < compare.NextLook(0)
+	return e.State == "" && len(e.Values(g.Method, metric.Time)) < compare.NextLook(0)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/benchrun/benchrun/internal/measure"
@@ -35,8 +36,6 @@ type stop struct {
 	code   *plan.Code
 	broken string
 	jobs   map[benchmarkKey]*measure.Job
-	// idle has the packages that run the same code on the same files as base.
-	idle map[string]bool
 	// planner owns the checkout and the binaries. It is nil for the ends, which the session owns.
 	planner *plan.Planner
 }
@@ -139,9 +138,9 @@ func (r *commitRange) visit(ctx context.Context, place int) (*stop, error) {
 	} else {
 		// What the ends said of new dependencies need not be said again for every
 		// commit, and one that lacks a module is stepped over like any that does not build.
-		notices, errs := r.Run.Notices, r.Run.Errors
+		notices, gaps := r.Run.Notices, r.Run.Gaps
 		at.jobs, err = r.pair(ctx, at.planner, r.base, at)
-		r.Run.Notices, r.Run.Errors, at.idle = notices, errs, idlePackages(at.jobs)
+		r.Run.Notices, r.Run.Gaps = notices, gaps
 	}
 	if err != nil {
 		at.close()
@@ -151,23 +150,22 @@ func (r *commitRange) visit(ctx context.Context, place int) (*stop, error) {
 	return at, nil
 }
 
-func idlePackages(jobs map[benchmarkKey]*measure.Job) map[string]bool {
-	idle := map[string]bool{}
-	for key, job := range jobs {
-		soFar, seen := idle[key.pkg]
-		idle[key.pkg] = (soFar || !seen) && job.Group.Scope == record.Unaffected
-	}
-	return idle
-}
-
 // planned returns a commit's job for a benchmark, or nil if it has none.
-// An idle package is not built, so it does not name its sub-benchmarks.
-func (r *commitRange) planned(at *stop, g *record.Group) *measure.Job {
-	job, atEnds := at.jobs[keyOf(g)], r.head.jobs[keyOf(g)]
-	if job == nil && at.idle[g.Package] && atEnds != nil && atEnds.Group.Entries[0].State == "" {
-		return &measure.Job{Group: &record.Group{Scope: record.Unaffected, Entries: []*record.Entry{{}}}}
+// One that is unaffected is not run, so its top-level job stands for its leaves.
+func (r *commitRange) planned(jobs map[benchmarkKey]*measure.Job, g *record.Group) *measure.Job {
+	if job := jobs[keyOf(g)]; job != nil {
+		return job
 	}
-	return job
+	top, _, _ := strings.Cut(g.Name, "/")
+	top, _, _ = strings.Cut(top, "#")
+	if len(r.Plan.Procs) > 1 {
+		top += fmt.Sprint("/cpu=", g.Procs)
+	}
+	job, atEnds := jobs[benchmarkKey{g.Package, top}], r.head.jobs[keyOf(g)]
+	if job != nil && job.Group.Scope == record.Unaffected && atEnds != nil && atEnds.Group.Entries[0].State == "" {
+		return job
+	}
+	return nil
 }
 
 // pair plans two commits. In each job, from's entry is the first and to's the last.

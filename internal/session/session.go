@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"regexp"
-	"slices"
 	"time"
 
 	"github.com/benchrun/benchrun/internal/hotspot"
@@ -54,6 +53,8 @@ type Session struct {
 	runner  *testbin.Runner
 	planner *plan.Planner
 	engine  *measure.Engine
+	// rebase replaces the jobs whose base does not work. Only a comparison has it.
+	rebase func(context.Context, []*measure.Job) (map[*measure.Job][]*measure.Job, error)
 	// touched tells, for each side's label, which lines the patch edited.
 	touched map[string]func(file string, first, last int) bool
 }
@@ -156,30 +157,6 @@ func (s *Session) openFolder() (err error) {
 	}
 	s.Folder, err = record.Create(s.Out, s.Run)
 	return err
-}
-
-// complete measures and explains the jobs, which are the whole of the run.
-func (s *Session) complete(ctx context.Context, jobs []*measure.Job) error {
-	for i, job := range jobs {
-		job.Group.ID = i + 1
-		s.Run.Comparisons += comparisons(s.Run, job)
-	}
-	if s.Shard != nil {
-		jobs = s.takeShard(jobs)
-	}
-	for _, job := range jobs {
-		s.Run.Groups = append(s.Run.Groups, job.Group)
-	}
-	if err := s.openFolder(); err != nil {
-		return err
-	}
-	if err := s.measure(ctx, jobs); err != nil {
-		return err
-	}
-	if slices.ContainsFunc(jobs, func(job *measure.Job) bool { return len(job.Sides) > 0 && !job.Finished }) {
-		s.Run.Notice("the budget ended while some benchmarks still wanted samples; raise -budget, or narrow -bench")
-	}
-	return s.explain(ctx, jobs)
 }
 
 // measure samples the jobs, leaving part of any budget for profiles and reports.

@@ -111,7 +111,9 @@ func revisionOf(label string, c source.Commit) record.Revision {
 }
 
 func (s *Session) addRevision(r record.Revision, code *plan.Code) {
-	r.GoVersion, r.Env = code.Toolchain.Version, code.Toolchain.Settings
+	if t := code.Toolchain; t != nil {
+		r.GoVersion, r.Env = t.Version, t.Settings
+	}
 	s.Run.Revisions = append(s.Run.Revisions, r)
 	if code.Tree != nil {
 		for _, note := range code.Tree.Notes {

@@ -5,8 +5,11 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/benchrun/benchrun/internal/system/paths"
 )
 
 // A Hint is what a CI service says about the change. Any field may be empty.
@@ -80,7 +83,15 @@ func (r *Repo) forkFromDefaultBranch(ctx context.Context, tip string, hint Hint)
 	}
 	names := []string{hint.DefaultBranch}
 	if hint.DefaultBranch == "" {
-		names = []string{branchName(refs["refs/remotes/origin/HEAD"]), "main", "master", "trunk"}
+		names = []string{"main", "master", "trunk"}
+		originHead := branchName(refs["refs/remotes/origin/HEAD"])
+		origin, _ := r.git.lookup(ctx, "remote", "get-url", "origin")
+		if !isCheckout(paths.From(r.Root, strings.TrimPrefix(origin, "file://"))) {
+			names = slices.Insert(names, 0, originHead)
+		} else if len(branches) > 1 {
+			// In a clone of someone's checkout, origin/HEAD is only the branch that they had out.
+			names = append(names, originHead)
+		}
 	}
 	for _, name := range names {
 		// Any of these may be stale; git picks the nearest fork among them.
@@ -94,11 +105,17 @@ func (r *Repo) forkFromDefaultBranch(ctx context.Context, tip string, hint Hint)
 			return r.mergeBase(ctx, tip, name, copies...)
 		}
 	}
-	if hint.DefaultBranch == "" && !r.shallow && len(branches) <= 1 {
-		return tip, "", nil // the only branch is the default one
+	// The only branch is the default one, unless the history came from elsewhere, where there may be others.
+	remotes, err := r.git.line(ctx, "remote")
+	if err != nil || hint.DefaultBranch == "" && len(branches) == 1 && remotes == "" && !r.shallow && !exists(filepath.Join(r.gitDir, "FETCH_HEAD")) {
+		return tip, "", err
 	}
 	return "", "", r.missing(strings.TrimSpace("the default branch "+hint.DefaultBranch),
 		"name the base with -base, or run `git fetch "+fetchAll+"`")
+}
+
+func isCheckout(dir string) bool {
+	return isRepository(strings.TrimSuffix(dir, string(filepath.Separator)+".git"))
 }
 
 // branchName strips refs/heads/ or refs/remotes/REMOTE/.

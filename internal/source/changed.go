@@ -2,8 +2,10 @@ package source
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,22 +13,35 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 )
 
-// Changed lists the files that differ between two trees as they were made, or
-// that only one has: sorted, with slashes, relative to Root. It reads no file.
+// Changed lists the files that differ between two trees as they were made, or that only
+// one has, and the symbolic links that lead to one: sorted, with slashes, relative to Root.
 func Changed(a, b *Tree) []string {
-	var names []string
+	changed, targets := map[string]bool{}, map[string]string{}
 	for name, e := range a.files {
 		if !e.sameContent(b.files[name]) {
-			names = append(names, name)
+			changed[name] = true
+		} else if e.Stamp.Kind == linkKind {
+			target, _ := os.Readlink(a.path(name)) // one that is gone leads nowhere
+			targets[name] = path.Join(path.Dir(name), filepath.ToSlash(target))
 		}
 	}
 	for name := range b.files {
-		if _, ok := a.files[name]; !ok {
-			names = append(names, name)
+		if !a.Has(name) {
+			changed[name] = true
 		}
 	}
-	slices.Sort(names)
-	return names
+	for known := -1; known != len(changed); {
+		known = len(changed)
+		for link, target := range targets {
+			final, _ := a.Name(resolved(a.path(link)))
+			for step := target; !changed[link] && step != path.Dir(step); step = path.Dir(step) {
+				if changed[step] || changed[final] {
+					changed[link] = true
+				}
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(changed))
 }
 
 // A LineRange counts from 1 and includes both ends.

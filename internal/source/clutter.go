@@ -5,6 +5,8 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+
+	"github.com/benchrun/benchrun/internal/system/paths"
 )
 
 // clutter recognises the untracked things that are nobody's source: caches, run
@@ -27,7 +29,7 @@ func (r *Repo) newClutter() *clutter {
 		}
 	}
 	for _, dir := range caches {
-		if name, inside := relativeTo(r.Root, resolved(dir)); inside {
+		if name, inside := paths.Below(r.Root, resolved(dir)); inside {
 			c.folders[name] = true
 		}
 	}

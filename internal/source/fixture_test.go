@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/benchrun/benchrun/internal/system/cache"
+	"github.com/benchrun/benchrun/internal/system/paths"
 )
 
 func TestMain(m *testing.M) {
@@ -63,7 +64,7 @@ func (f fixture) must(err error) {
 
 // at is the same fixture, seen from another folder.
 func (f fixture) at(dir string) fixture {
-	f.dir = absolute(f.dir, dir)
+	f.dir = paths.From(f.dir, dir)
 	return f
 }
 
@@ -177,7 +178,9 @@ func (f fixture) equal(want, got any) {
 // holds checks that the tree has exactly these files, later ones overriding.
 func (f fixture) holds(tree *Tree, layers ...files) {
 	f.Helper()
-	f.equal(merged(layers...), f.at(tree.Root).contents())
+	found := f.at(tree.Root).contents()
+	maps.DeleteFunc(found, func(name, _ string) bool { return strings.Contains("/"+name, "/.git/") })
+	f.equal(merged(layers...), found)
 }
 
 func merged(layers ...files) files {

@@ -53,17 +53,28 @@ func refused(err error) bool {
 	return ok
 }
 
-func (g git) run(ctx context.Context, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", slices.Concat(passive, args)...)
-	cmd.Dir = g.dir
-	inherited := slices.DeleteFunc(cmd.Environ(), func(setting string) bool {
+// environ is this process's environment, without what would lead git from a copy to the user's repository.
+func environ() []string {
+	return slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
 		return slices.Contains(leaked, name)
 	})
-	cmd.Env = slices.Concat(inherited, []string{"GIT_TERMINAL_PROMPT=0"}, g.env)
+}
+
+func (g git) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "git", slices.Concat(passive, args)...)
+	cmd.Dir = g.dir
+	cmd.Env = slices.Concat(environ(), []string{"GIT_TERMINAL_PROMPT=0"}, g.env)
 	cmd.Stdin = bytes.NewReader(g.stdin)
 	cmd.WaitDelay = 5 * time.Second // a filter that git started may outlive it
-	out, err := cmd.Output()
+	return cmd
+}
+
+func (g git) run(ctx context.Context, args ...string) (string, error) {
+	out, err := g.command(ctx, args...).Output()
+	for args[0] == "-c" {
+		args = args[2:]
+	}
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	}

@@ -32,7 +32,7 @@ func (t *Tree) becomeGoroot() error {
 			return err
 		}
 	}
-	t.Env = append(t.Env, "GOROOT="+t.Root, "GOTOOLCHAIN=local")
+	t.GOROOT = t.Root
 	t.Notes = append(t.Notes, "every side has its own standard library, but the compiler and linker that make.bash last built, so changes to those are not measured")
 	return nil
 }

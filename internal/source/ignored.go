@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/benchrun/benchrun/internal/system/brief"
+	"github.com/benchrun/benchrun/internal/system/paths"
 )
 
 // Ignored files that a build plainly needs are always copied. A benchmark may
@@ -63,7 +64,7 @@ func (r *Repo) listIgnored(ctx context.Context, l *listing, clutter *clutter, na
 	var code []string
 	for _, name := range slices.Concat(files, embedded) {
 		// One that cannot be read is no use to the user's own build either.
-		if added, _ := l.addFile(r.Root, name); added && path.Ext(name) == ".go" {
+		if l.ignored[name], _ = l.addFile(r.Root, name); l.ignored[name] && path.Ext(name) == ".go" {
 			code = append(code, name)
 		}
 	}
@@ -81,7 +82,7 @@ func (r *Repo) walkIgnored(clutter *clutter, top string, limit int64) ignoredSet
 	set := ignoredSet{name: top}
 	// The callback skips what it cannot read, so the walk returns no error.
 	_ = filepath.WalkDir(filepath.Join(r.Root, top), func(file string, entry fs.DirEntry, err error) error {
-		name, _ := relativeTo(r.Root, file)
+		name, _ := paths.Below(r.Root, file)
 		if err == nil && !clutter.holds(name) {
 			if info, err := entry.Info(); err == nil && !entry.IsDir() {
 				set.files = append(set.files, name)

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,9 +18,12 @@ const submoduleMode = "160000"
 // A listing says which files a tree should hold and where each comes from.
 // Names have slashes and are relative to the tree's root.
 type listing struct {
-	files map[string]origin
-	dirs  map[string]bool
-	notes []string
+	files      map[string]origin
+	dirs       map[string]bool
+	notes      []string
+	checkedOut []checkedOut
+	// ignored has the files that are the working tree's on every side.
+	ignored map[string]bool
 }
 
 // An origin is a file on disk, or a blob in a store.
@@ -27,6 +31,8 @@ type origin struct {
 	version string // equal versions have equal content; "" if that cannot be known
 	file    string
 	store   *store
+	// lfsData marks a blob whose data the checkout has from Git LFS, and unsmudged one that is to stay a pointer.
+	lfsData, unsmudged bool
 }
 
 // A store is the repository or one submodule, as a source of blobs.
@@ -37,7 +43,7 @@ type store struct {
 }
 
 func newListing() *listing {
-	return &listing{files: map[string]origin{}, dirs: map[string]bool{".": true}}
+	return &listing{files: map[string]origin{}, dirs: map[string]bool{".": true}, ignored: map[string]bool{}}
 }
 
 // add lists a file unless its place is taken, so that nothing is ever written
@@ -112,6 +118,7 @@ func (r *Repo) listCommit(ctx context.Context, l *listing, s *store, commit stri
 		}
 	}
 	l.addBlobs(s, blobs)
+	l.checkedOut = append(l.checkedOut, checkedOut{s, commit})
 	return nil
 }
 
@@ -129,7 +136,7 @@ func (r *Repo) list(ctx context.Context, commit string) (*listing, error) {
 	} else {
 		err = r.listCommit(ctx, l, &store{gitDir: r.gitDir}, commit)
 	}
-	if err != nil {
+	if err = cmp.Or(err, r.matchLFS(ctx, l)); err != nil {
 		return nil, err
 	}
 	return l, r.listIgnored(ctx, l, clutter, s.ignored)
@@ -144,6 +151,7 @@ func (r *Repo) listWorkingTree(l *listing, s *survey) error {
 	for store, blobs := range s.sparse {
 		l.addBlobs(store, blobs)
 	}
+	l.checkedOut = s.checkedOut
 	return nil
 }
 
@@ -152,10 +160,4 @@ func isRepository(dir string) bool { return exists(filepath.Join(dir, ".git")) }
 func exists(file string) bool {
 	_, err := os.Stat(file)
 	return err == nil
-}
-
-// relativeTo returns file's slash path below root, if it is root or lies there.
-func relativeTo(root, file string) (name string, inside bool) {
-	rel, err := filepath.Rel(root, file)
-	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
 }

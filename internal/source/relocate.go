@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/mod/modfile"
+
+	"github.com/benchrun/benchrun/internal/system/paths"
 )
 
 // relocate mends the paths that would mean something else in a copy: symbolic
@@ -29,9 +31,23 @@ func (t *Tree) relocate() error {
 			return err
 		}
 	}
-	workspace, err := t.workspace()
-	t.Env = []string{"GOWORK=" + workspace}
+	var err error
+	t.workspace, err = t.placeWorkspace()
 	return err
+}
+
+// Environ is the whole environment for the go command, and for benchmarks, in one of the tree's folders.
+func (t *Tree) Environ(dir string) []string {
+	workspace := t.workspace
+	if file := os.Getenv("GOWORK"); file == "" || file == "auto" {
+		for ; len(dir) >= len(t.Root); dir = filepath.Dir(dir) {
+			if exists(filepath.Join(dir, "go.work")) {
+				workspace = filepath.Join(dir, "go.work")
+				break
+			}
+		}
+	}
+	return append(environ(), "GOWORK="+workspace)
 }
 
 func isModuleFile(name string) bool {
@@ -51,10 +67,10 @@ func (t *Tree) moveOf(name string) move {
 // retarget returns what to write in the moved file in place of target. Paths
 // into the tree are relative, so that they read the same on every side.
 func (m move) retarget(target string) string {
-	original := absolute(m.from, target)
-	name, inside := relativeTo(m.tree.repo.Root, original)
+	original := paths.From(m.from, target)
+	name, inside := paths.Below(m.tree.repo.Root, original)
 	if !inside {
-		name, inside = relativeTo(m.tree.repo.Root, resolved(original))
+		name, inside = paths.Below(m.tree.repo.Root, resolved(original))
 	}
 	if !inside {
 		return original
@@ -64,13 +80,6 @@ func (m move) retarget(target string) string {
 		return target
 	}
 	return "./" + filepath.ToSlash(rel)
-}
-
-func absolute(dir, file string) string {
-	if filepath.IsAbs(file) {
-		return file
-	}
-	return filepath.Join(dir, file)
 }
 
 func (t *Tree) relocateLink(name string) error {
@@ -135,7 +144,7 @@ func (m move) rewriteLine(verb string, line *modfile.Line) (changed bool) {
 		return false
 	}
 	target := m.retarget(old)
-	if verb == "use" && !exists(filepath.Join(absolute(m.to, target), "go.mod")) {
+	if verb == "use" && !exists(filepath.Join(paths.From(m.to, target), "go.mod")) {
 		line.Token = nil // a workspace that git does not track may name a module that this side lacks
 		return true
 	}
@@ -150,9 +159,9 @@ func unquote(token string) string {
 	return token
 }
 
-// workspace returns the value of GOWORK that gives this tree the workspace that
+// placeWorkspace returns the value of GOWORK that gives this tree the workspace that
 // the user's own go command has, and none that merely lies above the cache.
-func (t *Tree) workspace() (string, error) {
+func (t *Tree) placeWorkspace() (string, error) {
 	file := os.Getenv("GOWORK")
 	if file == "" || file == "auto" {
 		file = t.findWorkspace()
@@ -161,7 +170,7 @@ func (t *Tree) workspace() (string, error) {
 		return file, nil // "off", or something for the go command to refuse
 	}
 	file = filepath.Join(resolved(filepath.Dir(file)), filepath.Base(file))
-	if name, inside := relativeTo(t.repo.Root, file); inside && exists(t.path(name)) {
+	if name, inside := paths.Below(t.repo.Root, file); inside && exists(t.path(name)) {
 		return t.path(name), nil
 	}
 	data, err := os.ReadFile(file)
@@ -185,7 +194,7 @@ func (t *Tree) findWorkspace() string {
 	for dir := filepath.Join(t.repo.Root, t.repo.Prefix); ; dir = filepath.Dir(dir) {
 		file := filepath.Join(dir, "go.work")
 		seen := file
-		if name, inside := relativeTo(t.repo.Root, file); inside {
+		if name, inside := paths.Below(t.repo.Root, file); inside {
 			seen = t.path(name)
 		}
 		if exists(seen) {

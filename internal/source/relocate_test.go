@@ -28,7 +28,7 @@ func (f fixture) buildsItsOwnCode() {
 	defer copied.Close()
 	for _, tree := range []*Tree{base, head, copied} {
 		want := fmt.Sprintf("%s\n%s\n%s", tree.path("in"), f.at("../out").dir, tree.Dir)
-		f.equal(want, f.at(tree.Dir).run(tree.Env, "go", "list", "-deps", "-f", "{{.Dir}}"))
+		f.equal(want, f.at(tree.Dir).run(tree.Environ(tree.Dir), "go", "list", "-deps", "-f", "{{.Dir}}"))
 	}
 	f.equal([]string(nil), Changed(base, head))
 }
@@ -59,7 +59,7 @@ func TestVendoredReplacement(t *testing.T) {
 	f.at("app").run(nil, "go", "mod", "vendor")
 	f.commit(nil)
 	base := f.at("app").checkout("base", Spec{Commit: "HEAD"})
-	f.equal(base.path("app/vendor/out"), f.at(base.Dir).run(base.Env, "go", "list", "-f", "{{.Dir}}", "out"))
+	f.equal(base.path("app/vendor/out"), f.at(base.Dir).run(base.Environ(base.Dir), "go", "list", "-f", "{{.Dir}}", "out"))
 }
 
 func TestWorkspaceInTheRepository(t *testing.T) {
@@ -75,8 +75,8 @@ func TestIgnoredWorkspaceWithAModuleThatBaseLacks(t *testing.T) {
 	f.commit(merged(app(""), files{".gitignore": "go.work\n"}))
 	f.write(merged(module("later", "later", ""), files{"go.work": "go 1.22\nuse ./app\nuse in\nuse ../out\nuse ./later\n"}))
 	base, head := f.sides()
-	f.equal("app\nin\nout", f.at(base.Dir).run(base.Env, "go", "list", "-m"))
-	f.equal("app\nin\nout\nlater", f.at(head.Dir).run(head.Env, "go", "list", "-m"))
+	f.equal("app\nin\nout", f.at(base.Dir).run(base.Environ(base.Dir), "go", "list", "-m"))
+	f.equal("app\nin\nout\nlater", f.at(head.Dir).run(head.Environ(head.Dir), "go", "list", "-m"))
 }
 
 func TestWorkspaceAboveTheRepository(t *testing.T) {
@@ -91,7 +91,7 @@ func TestWorkspaceAboveTheRepository(t *testing.T) {
 	f.buildsItsOwnCode()
 
 	t.Setenv("GOWORK", "off")
-	f.equal([]string{"GOWORK=off"}, f.checkout("head", Spec{}).Env)
+	f.equal("off", f.checkout("head", Spec{}).workspace)
 }
 
 func TestLinksKeepTheirMeaning(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/benchrun/benchrun/internal/system/cache"
@@ -21,10 +22,11 @@ type Repo struct {
 	Root   string // the top of the working tree, with symbolic links resolved
 	Prefix string // the opened folder relative to Root, with slashes; "" at the top
 
-	git     git
-	gitDir  string
-	shallow bool
-	cache   *cache.Cache
+	git      git
+	gitDir   string
+	shallow  bool
+	cache    *cache.Cache
+	fetching sync.Mutex
 }
 
 // A Commit is a resolved revision.
@@ -120,6 +122,16 @@ func (r *Repo) Commits(ctx context.Context, base, head string) ([]Commit, error)
 		return nil, fmt.Errorf("%s is not an ancestor of %s: give -base an older commit, such as %.12s", base, head, common)
 	}
 	return r.log(ctx, "--first-parent", "--reverse", from.Hash+".."+to.Hash)
+}
+
+// Ancestors lists up to most commits before one, nearest first, along first parents.
+// In a shallow clone that ends before those do, it also returns how to get the rest.
+func (r *Repo) Ancestors(ctx context.Context, hash string, most int) ([]Commit, error) {
+	commits, err := r.log(ctx, "--first-parent", "--skip=1", "-"+strconv.Itoa(most), hash)
+	if err == nil && len(commits) < most && r.shallow {
+		err = r.missing("the commits before base", "")
+	}
+	return commits, err
 }
 
 func (r *Repo) log(ctx context.Context, selection ...string) ([]Commit, error) {

@@ -9,9 +9,10 @@ import (
 
 // A survey is the working tree by git's account, submodules included.
 type survey struct {
-	present []string          // tracked and untracked names, some perhaps deleted
-	sparse  map[*store][]blob // tracked, but left out by a sparse checkout
-	ignored []string          // files and whole folders
+	present    []string          // tracked and untracked names, some perhaps deleted
+	sparse     map[*store][]blob // tracked, but left out by a sparse checkout
+	checkedOut []checkedOut
+	ignored    []string // files and whole folders
 }
 
 // survey adds the repository at prefix, which is "" or ends in a slash.
@@ -49,12 +50,14 @@ func (r *Repo) survey(ctx context.Context, s *survey, clutter *clutter, prefix s
 			sparse = append(sparse, blob{fields[1], fields[2], name})
 		}
 	}
-	if len(sparse) > 0 {
-		gitDir, err := g.line(ctx, "rev-parse", "--absolute-git-dir")
-		if err != nil {
-			return err
-		}
-		s.sparse[&store{gitDir: gitDir, prefix: prefix}] = sparse
+	answer, err := g.lookup(ctx, "rev-parse", "--absolute-git-dir", "--verify", "HEAD")
+	if err != nil {
+		return err
+	}
+	// A repository with no commit has no metadata worth a copy.
+	if gitDir, commit, ok := strings.Cut(answer, "\n"); ok {
+		from := &store{gitDir: gitDir, prefix: prefix}
+		s.sparse[from], s.checkedOut = sparse, append(s.checkedOut, checkedOut{from, commit})
 	}
 	for _, name := range nested {
 		dir := filepath.Join(r.Root, name)

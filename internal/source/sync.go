@@ -7,9 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/benchrun/benchrun/internal/system/cache"
+	"github.com/benchrun/benchrun/internal/system/paths"
 )
 
 // sync makes the tree hold exactly what l lists, writing only what differs.
@@ -31,14 +33,9 @@ func (t *Tree) sync(ctx context.Context, l *listing) error {
 			return err
 		}
 	}
-	for s, names := range blobs {
-		if err := t.checkOut(ctx, s, names); err != nil {
+	for _, c := range l.checkedOut {
+		if err := t.checkOut(ctx, c, blobs[c.store], l); err != nil {
 			return err
-		}
-		for _, name := range names {
-			if err := t.record(name, l.files[name].version); err != nil {
-				return err
-			}
 		}
 	}
 	return nil
@@ -55,7 +52,7 @@ func (t *Tree) prune(l *listing, old manifest) error {
 		if err != nil {
 			return err
 		}
-		name, _ := relativeTo(t.Root, file)
+		name, _ := paths.Below(t.Root, file)
 		if found.IsDir() && l.dirs[name] {
 			return os.Chmod(file, 0o755) // a benchmark may have changed it
 		}
@@ -126,32 +123,55 @@ func CopyFile(from, to string) error {
 // checkOut has git write blobs through an index of our own. Unlike git archive
 // this keeps export-ignore files, and unlike cat-file it converts line endings
 // and runs filters such as LFS just as it did for the user's working tree.
-func (t *Tree) checkOut(ctx context.Context, s *store, names []string) error {
-	index := filepath.Join(t.slot.Dir, "index")
-	dir := t.path(s.prefix)
-	if err := errors.Join(os.RemoveAll(index), os.RemoveAll(index+".lock"), os.MkdirAll(dir, 0o755)); err != nil {
+func (t *Tree) checkOut(ctx context.Context, c checkedOut, names []string, l *listing) error {
+	if len(names) == 0 {
+		return nil
+	}
+	index, dir := filepath.Join(t.slot.Dir, "index"), t.path(c.prefix)
+	if err := errors.Join(os.RemoveAll(index), os.RemoveAll(index+".lock"), os.MkdirAll(dir, 0o755), t.repo.prefetch(ctx, c)); err != nil {
 		return err
 	}
-	g := s.git(dir)
-	g.env = append(g.env, "GIT_INDEX_FILE="+index)
-	if _, err := g.withInput(s.index).run(ctx, "update-index", "-z", "--index-info"); err != nil {
+	g := c.git(dir)
+	g.env = append(g.env, "GIT_INDEX_FILE="+index, "GIT_LFS_SKIP_SMUDGE=0")
+	if _, err := g.withInput(c.index).run(ctx, "update-index", "-z", "--index-info"); err != nil {
 		return err
 	}
-	var wanted []byte
+	wanted := map[bool][]byte{}
 	for _, name := range names {
-		wanted = append(append(wanted, strings.TrimPrefix(name, s.prefix)...), 0)
+		raw := l.files[name].unsmudged
+		wanted[raw] = append(append(wanted[raw], strings.TrimPrefix(name, c.prefix)...), 0)
 	}
-	_, err := g.withInput(wanted).run(ctx, "checkout-index", "--force", "-z", "--stdin")
-	return err
-}
-
-// walk calls visit with the name of everything in the tree but folders.
-func (t *Tree) walk(visit func(name string) error) error {
-	return filepath.WalkDir(t.Root, func(file string, found fs.DirEntry, err error) error {
-		if err != nil || found.IsDir() {
+	for raw, input := range wanted {
+		args := []string{"checkout-index", "--force", "-z", "--stdin"}
+		if raw {
+			args = slices.Concat(unsmudged, args)
+		}
+		if _, err := g.withInput(input).run(ctx, args...); err != nil {
 			return err
 		}
-		name, _ := relativeTo(t.Root, file)
+	}
+	for _, name := range names {
+		if l.files[name].lfsData {
+			if err := t.fillPointer(name); err != nil {
+				return err
+			}
+		}
+		if err := t.record(name, l.files[name].version); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// walk calls visit with the name of everything in the tree but folders and git's metadata.
+func (t *Tree) walk(visit func(name string) error) error {
+	return filepath.WalkDir(t.Root, func(file string, found fs.DirEntry, err error) error {
+		if err == nil && found.IsDir() && found.Name() == ".git" {
+			return fs.SkipDir
+		} else if err != nil || found.IsDir() {
+			return err
+		}
+		name, _ := paths.Below(t.Root, file)
 		return visit(name)
 	})
 }

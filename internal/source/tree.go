@@ -3,9 +3,13 @@ package source
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
+	"iter"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/benchrun/benchrun/internal/system/cache"
@@ -20,14 +24,17 @@ type Spec struct {
 // A Tree is a private copy of one side's code. Its holder may write to it: the
 // next checkout in its place undoes that.
 type Tree struct {
-	Root  string   // stands for Repo.Root
-	Dir   string   // stands for the folder that the Repo was opened in
-	Env   []string // to add to the go command's environment
-	Notes []string // what the user should know about the copy; sides often repeat them
+	Root   string   // stands for Repo.Root
+	Dir    string   // stands for the folder that the Repo was opened in
+	GOROOT string   // set if the tree is the source of Go itself
+	Notes  []string // what the user should know about the copy; sides often repeat them
 
 	repo  *Repo
 	slot  *cache.Slot
 	files manifest
+	from  *listing
+	// workspace is the value of GOWORK in Dir.
+	workspace string
 }
 
 // Checkout copies the code that s names into the cache. A role, such as "base",
@@ -51,7 +58,7 @@ func (r *Repo) Checkout(ctx context.Context, role string, s Spec) (*Tree, error)
 // Copy makes another tree, with the content that t has now.
 func (t *Tree) Copy(ctx context.Context, role string) (*Tree, error) {
 	l := newListing()
-	l.notes = t.Notes
+	l.notes, l.checkedOut, l.ignored = t.Notes, t.from.checkedOut, t.from.ignored
 	err := t.walk(func(name string) error {
 		_, err := l.addFile(t.Root, name)
 		return err
@@ -70,9 +77,8 @@ func (r *Repo) newTree(ctx context.Context, role string, l *listing, patch strin
 	if err != nil {
 		return nil, err
 	}
-	// The folder keeps its name, since some tests climb until they meet it.
-	root := filepath.Join(slot.Dir, "src", filepath.Base(r.Root))
-	t := &Tree{Root: root, Dir: filepath.Join(root, r.Prefix), Notes: l.notes, repo: r, slot: slot}
+	root := placeOf(slot, r.Root)
+	t := &Tree{Root: root, Dir: filepath.Join(root, r.Prefix), Notes: l.notes, repo: r, slot: slot, from: l}
 	if err := t.fill(ctx, l, patch); err != nil {
 		t.Close()
 		return nil, err
@@ -97,8 +103,13 @@ func (t *Tree) fill(ctx context.Context, l *listing, patch string) error {
 			return err
 		}
 	}
+	for _, c := range l.checkedOut {
+		if err := t.makeRepository(ctx, c); err != nil {
+			return notCopied(err)
+		}
+	}
 	// An old commit may lack the folder. It then has no packages there.
-	if err := cmp.Or(os.MkdirAll(t.Dir, 0o755), t.files.save(t.manifestFile())); err != nil {
+	if err := cmp.Or(os.MkdirAll(t.Dir, 0o755), t.surround(), t.files.save(t.manifestFile())); err != nil {
 		return notCopied(err)
 	}
 	return nil
@@ -108,7 +119,31 @@ func notCopied(err error) error {
 	if refused(err) && strings.Contains(err.Error(), "unable to read") {
 		return fmt.Errorf("this clone lacks some of the commit's files; run `git fetch --refetch`, or clone again\n%w", err)
 	}
+	if refused(err) && strings.Contains(err.Error(), "lfs") {
+		return fmt.Errorf("cannot get this commit's files from Git LFS; `git lfs fetch --all` may mend it\n%w", err)
+	}
 	return fmt.Errorf("cannot copy the source to the cache: %w; free some space, or point BENCHRUN_CACHE elsewhere", err)
+}
+
+// Has reports whether the tree was made with a file of that name.
+func (t *Tree) Has(name string) bool {
+	_, ok := t.files[name]
+	return ok
+}
+
+// Ignored reports whether git ignores a file, which is then the working tree's on every side.
+func (t *Tree) Ignored(name string) bool { return t.from.ignored[name] }
+
+// Names yields the files that the tree was made with, in no order.
+func (t *Tree) Names() iter.Seq[string] { return maps.Keys(t.files) }
+
+// Digest identifies the names and contents of some files, which need not all exist.
+func (t *Tree) Digest(names []string) string {
+	sum := sha256.New()
+	for _, name := range slices.Sorted(slices.Values(names)) {
+		fmt.Fprintf(sum, "%q %d %x\n", name, t.files[name].Stamp.Kind, t.files[name].Sum)
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
 func (t *Tree) path(name string) string { return filepath.Join(t.Root, name) }

@@ -139,7 +139,7 @@ func TestEachSideGetsItsOwnSubmoduleCommit(t *testing.T) {
 	sub.write(files{"x": "edited"})
 	expect := func(commit, want string) {
 		t.Helper()
-		f.equal(files{"x": want}, f.at(f.checkout("side", Spec{Commit: commit}).path("third party/lib")).contents())
+		f.holds(&Tree{Root: f.checkout("side", Spec{Commit: commit}).path("third party/lib")}, files{"x": want})
 	}
 	before := f.snapshot()
 	expect(old, "old")

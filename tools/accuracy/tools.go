@@ -12,6 +12,7 @@ import (
 	"golang.org/x/perf/benchmath"
 
 	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -33,7 +34,7 @@ func (l *lab) runBenchrun(ctx context.Context, t *trial) error {
 			if r.Verdict.Changed() {
 				t.Alarms++
 			}
-			if r.Unit == record.Time {
+			if r.Unit == metric.Time {
 				t.Rows = append(t.Rows, rowOf(table.Group, r))
 			}
 		}
@@ -48,12 +49,12 @@ func rowOf(g *record.Group, r *compare.Row) row {
 	}
 	for _, e := range g.Entries {
 		for _, s := range e.Samples {
-			nanos, _ := s.Value(record.Time)
+			nanos, _ := s.Value(metric.Time)
 			out.Seconds += nanos * float64(s.N) / 1e9
 		}
 	}
-	head := g.Values(g.Entries[1], record.Time)
-	for i, base := range g.Values(g.Entries[0], record.Time) {
+	head := g.Values(g.Entries[1], metric.Time)
+	for i, base := range g.Values(g.Entries[0], metric.Time) {
 		out.Noise = append(out.Noise, math.Log(head[i]/base))
 	}
 	return out

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -18,7 +19,7 @@ func saveStudy(t *testing.T, dir string, complete bool, rows map[string][4]float
 		for i, side := range []string{"resort", "btree", "fixed", "bitmap"} {
 			e := &record.Entry{Side: side}
 			for round := range 6 {
-				e.Samples = append(e.Samples, record.Sample{Method: record.Shared, Round: round, N: 1, Values: []record.Value{{Unit: record.Time, Amount: nanos[i]}}})
+				e.Samples = append(e.Samples, record.Sample{Method: record.Shared, Round: round, N: 1, Values: []record.Value{{Unit: metric.Time, Amount: nanos[i]}}})
 			}
 			g.Entries = append(g.Entries, e)
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/montanaflynn/stats"
 
 	"github.com/benchrun/benchrun/internal/compare"
-	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/metric"
 )
 
 var (
@@ -38,7 +38,7 @@ func contestOf(t *compare.Table) (c contest) {
 	for _, s := range t.Standings {
 		switch side := s.Entry.Side; {
 		case slices.Contains(ownDesigns, side):
-			allocs, _ := stats.Median(t.Group.Values(s.Entry, record.Allocs))
+			allocs, _ := stats.Median(t.Group.Values(s.Entry, metric.Allocs))
 			c.ours, ours, c.allocates = side, s.Time, allocs >= 0.01
 		case !slices.Contains(references, side) && (best == 0 || s.Time < best):
 			c.rival, best = side, s.Time

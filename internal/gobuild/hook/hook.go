@@ -8,16 +8,12 @@ package hook
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"embed"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
-	"time"
 )
 
 //go:embed src
@@ -42,50 +38,25 @@ var wrapped = regexp.MustCompile(`(?m)^func \(b \*B\) (runN|StartTimer|StopTimer
 
 const wrappedCount = 6
 
-// Write saves an overlay for the toolchain at goroot under dir, and returns
-// the file to give to -overlay. The user's own replacements are kept.
-func Write(dir, goroot string, user map[string]string) (string, error) {
+// Files returns the overlay for the toolchain at goroot: contents by full path.
+func Files(goroot string) (map[string][]byte, error) {
 	src := filepath.Join(goroot, "src")
 	original := filepath.Join(src, "testing", "benchmark.go")
 	text, err := os.ReadFile(original)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	if len(wrapped.FindAll(text, -1)) != wrappedCount {
-		return "", fmt.Errorf("%s lacks the methods that benchrun wraps", original)
+		return nil, fmt.Errorf("%s lacks the methods that benchrun wraps", original)
 	}
 	text = wrapped.ReplaceAll(text, []byte("func (b *B) benchrun_${1}("))
 	files := map[string][]byte{original: bytes.Replace(text, []byte("\truntime.GC()\n"), []byte("\tbenchrunCollect()\n"), 1)}
 	for name, source := range added {
 		if files[filepath.Join(src, filepath.FromSlash(name))], err = sources.ReadFile(source); err != nil {
-			return "", err
+			return nil, err
 		}
 	}
-	replace := map[string]string{}
-	for name, content := range files {
-		if replace[name], err = writeByContent(dir, ".go", content); err != nil {
-			return "", err
-		}
-	}
-	for name, with := range user {
-		replace[name] = with
-	}
-	overlay, err := json.Marshal(map[string]any{"Replace": replace})
-	if err != nil {
-		return "", err
-	}
-	return writeByContent(dir, ".json", overlay)
-}
-
-// writeByContent names a file for its content, so that toolchains and versions of benchrun never clash.
-func writeByContent(dir, ext string, content []byte) (string, error) {
-	path := filepath.Join(dir, fmt.Sprintf("hook-%.8x%s", sha256.Sum256(content), ext))
-	if old, _ := os.ReadFile(path); bytes.Equal(old, content) {
-		return path, nil
-	}
-	// In Go 1.22, a standard package that only an overlay holds is not found while its files are under two seconds old.
-	past := time.Now().Add(-time.Minute)
-	return path, errors.Join(os.WriteFile(path, content, 0o666), os.Chtimes(path, past, past))
+	return files, nil
 }
 
 // Env is the variable that carries a Config to the benchmark process.

@@ -106,12 +106,11 @@ func (r *Runner) Discover(ctx context.Context, spec Spec, top string, pattern Pa
 		for path, opened := range p.out.files.Paths {
 			files.add(path, opened)
 		}
-		files.Unknown = files.Unknown || p.out.files.Unknown || p.out.hooked == nil || cut
 		files.Written = max(files.Written, p.out.files.Written)
-		if crash == "" || crash == top || slices.Contains(skip, exactly(crash)) {
+		if crash == "" || crash == top || slices.Contains(skip, Exactly(crash)) {
 			break
 		}
-		skip = append(skip, exactly(crash))
+		skip = append(skip, Exactly(crash))
 	}
 	markShadowed(leaves)
 	return leaves, nil

@@ -12,9 +12,6 @@ import (
 type Files struct {
 	// Paths maps each full path to whether it was opened, not only looked at.
 	Paths map[string]bool
-	// Unknown is set when it may have read anything: there was no hook, there
-	// were too many files, or it ran another program.
-	Unknown bool
 	// Written is a file outside its temporary folder that it changed, if any.
 	Written string
 }
@@ -29,15 +26,6 @@ func (f *Files) add(path string, opened bool) {
 	if _, known := f.Paths[dir]; !known {
 		f.add(dir, false)
 	}
-}
-
-// Reads reports whether a change to path could show: the process touched it, or listed a folder above it.
-func (f *Files) Reads(path string) bool {
-	_, touched := f.Paths[path]
-	for dir := filepath.Dir(path); !touched && dir != path; path, dir = dir, filepath.Dir(dir) {
-		touched = f.Paths[dir]
-	}
-	return touched
 }
 
 // clockLag is how far a file's time stamp may trail the real clock.
@@ -66,8 +54,6 @@ func (f *Files) inspect(start time.Time, tempDir string) {
 			info, err = os.Stat(filepath.Dir(path))
 		case !info.Mode().IsRegular():
 			continue
-		case info.Mode()&0o111 != 0:
-			f.Unknown = true
 		}
 		if err == nil && info.ModTime().After(start.Add(-clockLag)) {
 			f.Written = path

@@ -54,14 +54,14 @@ func (p Pattern) Within(top string) string {
 	var alternatives []string
 	for _, elements := range p {
 		if matched, _ := regexp.MatchString(elements[0], top); matched {
-			alternatives = append(alternatives, strings.Join(append([]string{exactly(top)}, elements[1:]...), "/"))
+			alternatives = append(alternatives, strings.Join(append([]string{Exactly(top)}, elements[1:]...), "/"))
 		}
 	}
 	return strings.Join(alternatives, "|")
 }
 
-// exactly is the pattern for one name and whatever lies below it.
-func exactly(name string) string {
+// Exactly is the pattern for one name and whatever lies below it.
+func Exactly(name string) string {
 	return "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
 }
 
@@ -69,9 +69,9 @@ func (s Spec) selection() []string {
 	if s.Among != nil {
 		return s.Among
 	}
-	flags := []string{"-test.bench=" + exactly(s.Name)}
+	flags := []string{"-test.bench=" + Exactly(s.Name)}
 	if s.Shadowed {
-		flags = append(flags, "-test.skip="+exactly(s.Name)+"/.*")
+		flags = append(flags, "-test.skip="+Exactly(s.Name)+"/.*")
 	}
 	return flags
 }

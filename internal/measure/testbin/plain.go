@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -92,7 +93,7 @@ func (c *call) readFigures(figures string) bool {
 		c.state = skipped
 		return true
 	}
-	perOp, _ := record.Sample{Values: values}.Value(record.Time)
+	perOp, _ := record.Sample{Values: values}.Value(metric.Time)
 	c.state, c.result = leaf, Result{N: n, Values: values, Timed: time.Duration(perOp * float64(n))}
 	return true
 }

@@ -41,7 +41,7 @@ var ErrTimeout = errors.New("timed out")
 
 func (r *Runner) start(ctx context.Context, spec Spec, selection []string) (*process, error) {
 	p := &process{spec: spec, tempDir: filepath.Join(r.scratch, strconv.FormatInt(r.processes.Add(1), 10)), done: make(chan struct{})}
-	if err := os.Mkdir(p.tempDir, 0o700); err != nil {
+	if err := os.MkdirAll(p.tempDir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make a temporary folder: %w; free some space or set TMPDIR", err)
 	}
 	procs := strconv.Itoa(spec.Procs)

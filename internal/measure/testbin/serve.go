@@ -58,7 +58,7 @@ func (r *Runner) launch(ctx context.Context, spec Spec) (*process, error) {
 		}
 		top, _, _ := strings.Cut(spec.Name, "/")
 		var err error
-		if p, err = r.start(context.WithoutCancel(ctx), spec, []string{"-test.bench=" + exactly(top)}); err != nil {
+		if p, err = r.start(context.WithoutCancel(ctx), spec, []string{"-test.bench=" + Exactly(top)}); err != nil {
 			return nil, err
 		}
 	}

@@ -4,16 +4,15 @@ package testbin
 
 import (
 	"context"
-	"errors"
 	"os"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/benchrun/benchrun/internal/gobuild/hook"
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/system/proc"
 )
 
 // Binary is a test binary and how go test would start it.
@@ -104,26 +103,26 @@ type Runner struct {
 	// Skip is a pattern of benchmarks that discovery leaves out.
 	Skip string
 	// Better collects the directions that discovered benchmarks gave their units.
-	Better map[string]record.Direction
+	Better map[metric.Unit]metric.Direction
 
-	betterLock  sync.Mutex
-	scratch     string
-	scratchLock *flock.Flock
-	processes   atomic.Int64
-	lanes       lanes
+	betterLock sync.Mutex
+	scratch    string
+	processes  atomic.Int64
+	lanes      lanes
 }
 
 // NewRunner makes a runner and its scratch folder.
 func NewRunner(flags []string) (*Runner, error) {
-	scratch, lock, err := newScratch()
-	return &Runner{Flags: flags, Better: map[string]record.Direction{}, scratch: scratch, scratchLock: lock}, err
+	// Short, because benchmarks put Unix sockets in their temporary folder.
+	scratch, err := proc.TempDir("br")
+	return &Runner{Flags: flags, Better: map[metric.Unit]metric.Direction{}, scratch: scratch}, err
 }
 
 // Scratch is a folder that lasts until Close.
 func (r *Runner) Scratch() string { return r.scratch }
 
 // Close removes the scratch folder.
-func (r *Runner) Close() error { return errors.Join(r.scratchLock.Close(), os.RemoveAll(r.scratch)) }
+func (r *Runner) Close() error { return os.RemoveAll(r.scratch) }
 
 // Run runs one benchmark alone. The error is a *Failure when the benchmark is at fault.
 func (r *Runner) Run(ctx context.Context, spec Spec) (Result, error) {

@@ -2,6 +2,7 @@ package testbin
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -55,7 +57,7 @@ type transcript struct {
 	// running has the latest call of each name.
 	running map[string]*call
 	files   Files
-	better  map[string]record.Direction
+	better  map[metric.Unit]metric.Direction
 	ready   chan struct{}
 	// served takes each call that a serving process has finished.
 	served chan call
@@ -64,7 +66,7 @@ type transcript struct {
 }
 
 func newTranscript(token string, procs int) *transcript {
-	t := &transcript{token: []byte(token + " "), running: map[string]*call{}, better: map[string]record.Direction{}, ready: make(chan struct{}, 1), served: make(chan call, 1), began: func() {}}
+	t := &transcript{token: []byte(token + " "), running: map[string]*call{}, better: map[metric.Unit]metric.Direction{}, ready: make(chan struct{}, 1), served: make(chan call, 1), began: func() {}}
 	if procs != 1 {
 		t.plain.suffix = "-" + strconv.Itoa(procs)
 	}
@@ -100,7 +102,7 @@ func (t *transcript) flush() {
 		}
 		if bytes.HasPrefix(line, []byte("Unit ")) && len(t.better) < mostCalls {
 			if m := unitMetadata.FindSubmatch(line); m != nil {
-				t.better[string(m[1])] = record.Direction(m[2])
+				t.better[metric.Unit(m[1])] = metric.Direction(m[2])
 			}
 		}
 		if t.hooked == nil {
@@ -178,8 +180,6 @@ func (t *transcript) hear(message string) {
 			}
 			t.files.add(filepath.Clean(name), verb == "open")
 		}
-	case "overflow":
-		t.files.Unknown = true
 	}
 }
 
@@ -204,16 +204,16 @@ func (c *call) end(figures string) {
 		return
 	}
 	n, timed := float64(r.N), max(r.Timed, time.Nanosecond)
-	r.Values = []record.Value{{Unit: record.Time, Amount: float64(timed) / n}}
+	r.Values = []record.Value{{Unit: metric.Time, Amount: float64(timed) / n}}
 	if setBytes > 0 {
-		r.Values = append(r.Values, record.Value{Unit: record.Throughput, Amount: setBytes * n / 1e6 / timed.Seconds()})
+		r.Values = append(r.Values, record.Value{Unit: metric.Throughput, Amount: setBytes * n / 1e6 / timed.Seconds()})
 	}
-	r.Values = append(r.Values, record.Value{Unit: record.Bytes, Amount: memory / n}, record.Value{Unit: record.Allocs, Amount: allocs / n})
-	slices.SortFunc(extra, func(a, b record.Value) int { return strings.Compare(a.Unit, b.Unit) })
+	r.Values = append(r.Values, record.Value{Unit: metric.Bytes, Amount: memory / n}, record.Value{Unit: metric.Allocs, Amount: allocs / n})
+	slices.SortFunc(extra, func(a, b record.Value) int { return cmp.Compare(a.Unit, b.Unit) })
 	for _, v := range extra {
 		r.Values = slices.DeleteFunc(r.Values, func(own record.Value) bool { return own.Unit == v.Unit })
 		// Reporting 0 ns/op is how a benchmark says that its time means nothing.
-		if v.Unit != record.Time || v.Amount != 0 {
+		if v.Unit != metric.Time || v.Amount != 0 {
 			r.Values = append(r.Values, v)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -111,18 +110,5 @@ func TestAnExcerptKeepsBothEnds(t *testing.T) {
 	}
 	if text := e.String(); !strings.HasPrefix(text, "line 0\n") || !strings.HasSuffix(text, "line 99999") || len(text) > 4*excerptHalf {
 		t.Errorf("got %d bytes:\n%s", len(text), text)
-	}
-}
-
-func TestAListedFolderStandsForItsFiles(t *testing.T) {
-	root := t.TempDir()
-	var files Files
-	files.add(filepath.Join(root, "listed"), true)
-	files.add(filepath.Join(root, "seen"), false)
-	files.add(filepath.Join(root, "link", "file"), true)
-	for name, want := range map[string]bool{"listed/a/b": true, "seen": true, "seen/a": false, "listed2": false, "link": true, "link/other": false} {
-		if files.Reads(filepath.Join(root, name)) != want {
-			t.Errorf("Reads(%s) is not %v", name, want)
-		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -81,23 +82,23 @@ func selector(t table, others ...string) record.Selector {
 	if t.allow(slices.Concat(keys, others)...) && !slices.ContainsFunc(keys, t.has) {
 		t.fault("", "%s would cover every row: give it a benchmark, package or unit", t.title)
 	}
-	return record.Selector{Benchmark: pattern(t, "benchmark"), Package: pattern(t, "package"), Unit: text(t, "unit")}
+	return record.Selector{Benchmark: pattern(t, "benchmark"), Package: pattern(t, "package"), Unit: metric.Unit(text(t, "unit"))}
 }
 
-func directions(top table) map[string]record.Direction {
+func directions(top table) map[metric.Unit]metric.Direction {
 	values, ok := get[map[string]any](top, "better", "a table headed [better]")
 	if !ok {
 		return nil
 	}
 	t := table{doc: top.doc, place: place{table: "better"}, values: values}
-	better := map[string]record.Direction{}
+	better := map[metric.Unit]metric.Direction{}
 	for _, unit := range slices.Sorted(maps.Keys(values)) {
 		word, _ := values[unit].(string)
-		direction := record.Direction(strings.ToLower(strings.TrimSpace(word)))
-		if !slices.Contains([]record.Direction{record.Lower, record.Higher, record.Neither}, direction) {
+		direction := metric.Direction(strings.ToLower(strings.TrimSpace(word)))
+		if !slices.Contains([]metric.Direction{metric.Lower, metric.Higher, metric.Neither}, direction) {
 			t.fault(unit, `%q under [better] must be "lower", "higher" or "neither"`, unit)
 		}
-		better[unit] = direction
+		better[metric.Unit(unit)] = direction
 	}
 	return better
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -13,7 +14,7 @@ import (
 // is usually a typing mistake or a renamed benchmark. The groups must include
 // the excluded ones. A group without samples may have any unit.
 func Unmatched(p record.Policy, groups []*record.Group) (messages []string) {
-	units := make(map[*record.Group][]string, len(groups))
+	units := make(map[*record.Group][]metric.Unit, len(groups))
 	for _, g := range groups {
 		units[g] = g.Units()
 	}

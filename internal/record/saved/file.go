@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/system/brief"
 )
@@ -153,9 +154,9 @@ func (f *file) take(line []byte, s *stream) bool {
 	to := f.seriesOf(s, result.Name)
 	f.values = f.values[:0]
 	for _, v := range result.Values {
-		value := record.Value{Unit: v.Unit, Amount: v.Value}
+		value := record.Value{Unit: metric.Unit(v.Unit), Amount: v.Value}
 		if v.OrigUnit != "" {
-			value = record.Value{Unit: v.OrigUnit, Amount: v.OrigValue}
+			value = record.Value{Unit: metric.Unit(v.OrigUnit), Amount: v.OrigValue}
 		}
 		// This also leaves out NaN, and keeps every ratio finite.
 		if size := math.Abs(value.Amount); result.Iters > 0 && size <= 1e50 && (size >= 1e-50 || size == 0) {
@@ -209,4 +210,15 @@ func (f *file) notices(side string) []string {
 		notices = append(notices, fmt.Sprintf("%s (%s): figures with 0 iterations, NaN or Inf are left out of %s.", f.name, side, brief.List(names, 5)))
 	}
 	return notices
+}
+
+// Results returns the names, as printed, of the benchmarks that have figures in some output of go test.
+func Results(output io.Reader) (names []string) {
+	f, _ := parse(output, "") // what came before a fault is still a result
+	for _, s := range f.series {
+		if samples, _ := s.entry.Columns.Size(); samples > 0 {
+			names = append(names, prefix+s.name)
+		}
+	}
+	return names
 }

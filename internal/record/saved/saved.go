@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/perf/benchfmt"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -77,13 +78,13 @@ func applyUnitLines(run *record.Run, files [2]*file) {
 	if len(declared) == 0 {
 		return
 	}
-	run.Policy.Better = map[string]record.Direction{}
+	run.Policy.Better = map[metric.Unit]metric.Direction{}
 	for _, g := range run.Groups {
 		for _, unit := range g.Units() {
-			if m := declared.Get(unit, "better"); m != nil && (m.Value == string(record.Lower) || m.Value == string(record.Higher)) {
-				run.Policy.Better[unit] = record.Direction(m.Value)
+			if m := declared.Get(string(unit), "better"); m != nil && (m.Value == string(metric.Lower) || m.Value == string(metric.Higher)) {
+				run.Policy.Better[unit] = metric.Direction(m.Value)
 			}
-			if m := declared.Get(unit, "assume"); m != nil && m.Value == "exact" {
+			if m := declared.Get(string(unit), "assume"); m != nil && m.Value == "exact" {
 				g.ExactUnits = append(g.ExactUnits, unit)
 			}
 		}

@@ -146,7 +146,7 @@ func TestVerdicts(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			res := judge(t, header+c.before, header+c.after)
 			var rows []string
-			said := slices.Concat(res.Run.Notices, res.Reasons)
+			said := slices.Concat(res.Run.Notices, res.Reasons())
 			for _, r := range res.Rows() {
 				rows = append(rows, fmt.Sprint(r.Benchmark, " ", r.Unit, " ", r.Verdict))
 				said = append(said, r.Notes...)

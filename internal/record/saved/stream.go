@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -85,7 +86,7 @@ func (s *stream) readPart(raw []byte, number int) {
 		// A log line may start with a name too, but lacks go test's padding.
 		padding := raw[bytes.Index(raw, name)+len(name):]
 		tabbed := bytes.HasPrefix(bytes.TrimLeft(padding, " "), []byte("\t"))
-		if tabbed || len(s.waiting) == 0 && len(rest) > 0 && (bytes.HasPrefix(rest, []byte("  ")) || bytes.Contains(rest, []byte(record.Time))) {
+		if tabbed || len(s.waiting) == 0 && len(rest) > 0 && (bytes.HasPrefix(rest, []byte("  ")) || bytes.Contains(rest, []byte(metric.Time))) {
 			s.await(line, number)
 		}
 		line = rest
@@ -186,7 +187,7 @@ func (s *stream) readEnding(line []byte) bool {
 
 // readFigures finishes a result whose figures follow other output.
 func (s *stream) readFigures(line []byte) {
-	if len(s.waiting) == 0 || !bytes.Contains(line, []byte("\t")) && !bytes.Contains(line, []byte(record.Time)) {
+	if len(s.waiting) == 0 || !bytes.Contains(line, []byte("\t")) && !bytes.Contains(line, []byte(metric.Time)) {
 		return
 	}
 	name, _ := cutName(s.waiting)

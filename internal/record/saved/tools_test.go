@@ -15,7 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/benchrun/benchrun/internal/compare"
-	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/metric"
 )
 
 func goTool(t *testing.T, dir string, args ...string) string {
@@ -54,7 +54,7 @@ func TestReadsWhatGoTestPrints(t *testing.T) {
 		run := judge(t, out, out).Run
 		got := map[string][]float64{}
 		for _, g := range run.Groups {
-			got[g.Package+" "+g.Name] = g.Values(g.Entries[1], record.Time)
+			got[g.Package+" "+g.Name] = g.Values(g.Entries[1], metric.Time)
 		}
 		if diff := cmp.Diff(want, got); diff != "" || len(run.Notices) != 1 {
 			t.Errorf("%s: %s %q\n%s", flag, diff, run.Notices, out)
@@ -84,7 +84,7 @@ func TestAgreesWithBenchstat(t *testing.T) {
 	}
 	ours := map[string]*compare.Row{}
 	for _, r := range compare.Judge(run).Rows() {
-		ours[r.Benchmark+r.Unit] = r
+		ours[r.Benchmark+string(r.Unit)] = r
 	}
 	reader := csv.NewReader(strings.NewReader(goTool(t, ".", "tool", "benchstat", "-format=csv", paths[0], paths[1])))
 	reader.FieldsPerRecord = -1
@@ -92,19 +92,19 @@ func TestAgreesWithBenchstat(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	unit, scale := "", 0.0
+	unit, scale := metric.Unit(""), 0.0
 	for _, fields := range table {
-		switch fields[1] {
+		switch metric.Unit(fields[1]) {
 		case "sec/op":
-			unit, scale = record.Time, 1e9
-		case record.Bytes:
-			unit, scale = record.Bytes, 1
+			unit, scale = metric.Time, 1e9
+		case metric.Bytes:
+			unit, scale = metric.Bytes, 1
 		}
-		r := ours[fields[0]+unit]
+		r := ours[fields[0]+string(unit)]
 		if r == nil {
 			continue
 		}
-		delete(ours, fields[0]+unit)
+		delete(ours, fields[0]+string(unit))
 		for column, got := range map[int]float64{1: *r.BaseValue, 3: *r.HeadValue} {
 			if want, err := strconv.ParseFloat(fields[column], 64); err != nil || math.Abs(got/(want*scale)-1) > 1e-9 {
 				t.Errorf("%s %s: median %v, benchstat has %s", r.Benchmark, unit, got, fields[column])

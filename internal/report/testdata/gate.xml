@@ -1,5 +1,10 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="benchrun" tests="28" failures="4" errors="0" skipped="7">
+<testsuites name="benchrun" tests="29" failures="4" errors="1" skipped="7">
+ <testsuite name="benchrun" tests="1" failures="0" errors="1" skipped="0">
+  <testcase classname="benchrun" name="run">
+   <error message="Noisy: the samples cannot rule out a loss of 10% in time; raise -budget, or give it a [[rule]] with threshold = &#34;15%&#34; in .benchrun.toml">Noisy: the samples cannot rule out a loss of 10% in time; raise -budget, or give it a [[rule]] with threshold = &#34;15%&#34; in .benchrun.toml&#xA;Gone: it is gone, and base&#39;s version gave no result at head; restore it, or add an [[accept]] or [[exclude]] entry to .benchrun.toml&#xA;Network: it runs at base and skips at head; make it run, or add an [[accept]] or [[exclude]] entry to .benchrun.toml</error>
+  </testcase>
+ </testsuite>
  <testsuite name="example.com/m" tests="27" failures="4" errors="0" skipped="7">
   <testcase classname="example.com/m" name="Steady ns/op">
    <system-out>same: time +0.5% (120 ns → 121 ns), interval [-0.5%, +1.5%]</system-out>
@@ -29,7 +34,7 @@
    <system-out>same: allocations 0 → 0</system-out>
   </testcase>
   <testcase classname="example.com/m" name="Noisy ns/op">
-   <skipped message="unclear (can see ±12%): time +2.0% (5.00 ms → 5.10 ms), interval [-10.2%, +14.2%]">unclear (can see ±12%): time +2.0% (5.00 ms → 5.10 ms), interval [-10.2%, +14.2%]</skipped>
+   <skipped message="unclear (can see ±12%), lacks evidence: time +2.0% (5.00 ms → 5.10 ms), interval [-10.2%, +14.2%]">unclear (can see ±12%), lacks evidence: time +2.0% (5.00 ms → 5.10 ms), interval [-10.2%, +14.2%]&#xA;the samples cannot rule out a loss of 10% in time; raise -budget, or give it a [[rule]] with threshold = &#34;15%&#34; in .benchrun.toml</skipped>
   </testcase>
   <testcase classname="example.com/m" name="Noisy B/op">
    <system-out>same: bytes 0 B → 0 B</system-out>
@@ -65,13 +70,13 @@
    <system-out>same: allocations 0 → 0</system-out>
   </testcase>
   <testcase classname="example.com/m" name="Gone ns/op">
-   <skipped message="removed">removed</skipped>
+   <skipped message="removed, lacks evidence">removed, lacks evidence&#xA;it is gone, and base&#39;s version gave no result at head; restore it, or add an [[accept]] or [[exclude]] entry to .benchrun.toml</skipped>
   </testcase>
   <testcase classname="example.com/m" name="New ns/op">
    <system-out>added: 75.0 ns</system-out>
   </testcase>
   <testcase classname="example.com/m" name="Network ns/op">
-   <skipped message="newly skipped">newly skipped&#xA;newly skipped: it runs at base&#xA;no network</skipped>
+   <skipped message="newly skipped, lacks evidence">newly skipped, lacks evidence&#xA;it runs at base and skips at head; make it run, or add an [[accept]] or [[exclude]] entry to .benchrun.toml&#xA;newly skipped: it runs at base&#xA;no network</skipped>
   </testcase>
   <testcase classname="example.com/m" name="Shrunk ns/op">
    <skipped message="edited: time 1.00 µs → 280 ns">edited: time 1.00 µs → 280 ns</skipped>

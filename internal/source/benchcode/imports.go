@@ -131,7 +131,7 @@ func (p *Package) productNames(dir string) map[string]bool {
 			continue
 		}
 		for _, node := range syntax.Decls {
-			for _, name := range declaredNames(node) {
+			for _, name := range DeclaredNames(node) {
 				names[name] = true
 			}
 		}

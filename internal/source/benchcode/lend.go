@@ -2,18 +2,31 @@ package benchcode
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 )
+
+// Moves say what packages are called on the side that borrows, where that differs.
+type Moves struct {
+	// Name is the tested package's.
+	Name string
+	// Imports are by the lender's import paths.
+	Imports map[string]Import
+}
+
+// An Import is a package's path on the side that borrows, and its name on the side that lends.
+type Import struct{ Path, Name string }
 
 // Lend replaces the _test.go files in toDir with from's, cut down to what the
 // benchmarks reach, so that an unrelated test cannot break the build. Build
 // constraints and line numbers stay. toDir must lie in a private copy.
 //
 // What is cut may have held memory at start-up, so lend to both sides.
-func Lend(from *Package, benchmarks []string, toDir string) error {
+func Lend(from *Package, benchmarks []string, toDir string, moves Moves) error {
 	for _, name := range benchmarks {
 		if len(from.benchmarks[name]) == 0 {
 			return fmt.Errorf("package %s has no function %s to lend", from.name, name)
@@ -33,7 +46,7 @@ func Lend(from *Package, benchmarks []string, toDir string) error {
 	keep := from.reached(benchmarks...)
 	for _, f := range from.files {
 		if len(f.settings) > 0 || slices.ContainsFunc(f.decls, func(d *decl) bool { return keep[d] }) {
-			if err := os.WriteFile(filepath.Join(toDir, f.name), f.pruned(keep), 0o644); err != nil {
+			if err := os.WriteFile(filepath.Join(toDir, f.name), f.pruned(keep, moves), 0o644); err != nil {
 				return err
 			}
 		}
@@ -42,7 +55,7 @@ func Lend(from *Package, benchmarks []string, toDir string) error {
 }
 
 // pruned returns the file with blank lines in place of all that is not kept.
-func (f *file) pruned(keep map[*decl]bool) []byte {
+func (f *file) pruned(keep map[*decl]bool, moves Moves) []byte {
 	used := map[*importSpec]bool{}
 	for _, d := range f.decls {
 		for _, imp := range d.imports {
@@ -57,8 +70,16 @@ func (f *file) pruned(keep map[*decl]bool) []byte {
 		out.WriteString(text)
 		copied = s.end
 	}
+	if name := moves.Name; name != "" {
+		if f.external {
+			name += "_test"
+		}
+		replace(span{f.offset(f.syntax.Name.Pos()), f.offset(f.syntax.Name.End())}, name)
+	}
 	for _, imp := range f.imports {
-		switch {
+		switch to, moved := moves.Imports[imp.path]; {
+		case moved && (used[imp] || imp.alias == "_"):
+			replace(span{f.offset(imp.syntax.Pos()), f.offset(imp.syntax.End())}, cmp.Or(imp.alias, to.Name)+" "+strconv.Quote(to.Path))
 		case used[imp] || imp.alias == "_":
 		case imp.enablesDirective():
 			replace(span{f.offset(imp.syntax.Pos()), f.offset(imp.syntax.Path.Pos())}, "_ ")

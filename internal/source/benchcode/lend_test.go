@@ -84,7 +84,7 @@ func BenchmarkX(*testing.B) { Work(Size) }
 func TestLentBenchmarksBuildWhereTheirTestsCannot(t *testing.T) {
 	head := load(t, unpack(t, product+headTests))
 	base := unpack(t, product+"-- old_test.go --\npackage p\nfunc BenchmarkA() { gone() }")
-	if err := Lend(head, []string{"BenchmarkA", "BenchmarkX"}, base); err != nil {
+	if err := Lend(head, []string{"BenchmarkA", "BenchmarkX"}, base, Moves{}); err != nil {
 		t.Fatal(err)
 	}
 	cmd := exec.Command("go", "test", "-vet=off", "-bench=.", "-benchtime=1x")
@@ -102,7 +102,7 @@ func TestLentBenchmarksBuildWhereTheirTestsCannot(t *testing.T) {
 			t.Errorf("lending changed %s", name)
 		}
 	}
-	if err := Lend(head, []string{"BenchmarkMissing"}, base); err == nil {
+	if err := Lend(head, []string{"BenchmarkMissing"}, base, Moves{}); err == nil {
 		t.Error("lent a benchmark that does not exist")
 	}
 }
@@ -123,7 +123,7 @@ func FuzzLendKeepsSyntaxAndLines(f *testing.F) {
 		if names, err := Names(dir, []string{"a_test.go"}); err != nil || !slices.Equal(names, namesIn(p)) {
 			t.Errorf("the tokens give %q, %v, and the syntax %q", names, err, namesIn(p))
 		}
-		if err := Lend(p, namesIn(p), dir); err != nil {
+		if err := Lend(p, namesIn(p), dir, Moves{}); err != nil {
 			t.Fatal(err)
 		}
 		for _, lent := range load(t, dir).files {

@@ -130,3 +130,11 @@ func lastName(expr ast.Expr) string {
 	}
 	return ""
 }
+
+// RootName returns the name of a receiver's type, or "" for one that does not compile.
+func RootName(expr ast.Expr) string {
+	if id := firstIdent(expr); id != nil {
+		return id.Name
+	}
+	return ""
+}

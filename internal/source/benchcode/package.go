@@ -135,7 +135,7 @@ func (f *file) countsByPosition(group *ast.GenDecl) bool {
 }
 
 func (p *Package) declare(f *file, d *decl) {
-	names := declaredNames(d.node)
+	names := DeclaredNames(d.node)
 	if fn, ok := d.node.(*ast.FuncDecl); ok {
 		name := fn.Name.Name
 		switch {
@@ -154,8 +154,8 @@ func (p *Package) declare(f *file, d *decl) {
 
 func (p *Package) define(s symbol, d *decl) { p.named[s] = append(p.named[s], d) }
 
-// declaredNames returns the package-level names that a declaration binds.
-func declaredNames(node ast.Node) (names []string) {
+// DeclaredNames returns the package-level names that a declaration binds.
+func DeclaredNames(node ast.Node) (names []string) {
 	switch n := node.(type) {
 	case *ast.FuncDecl:
 		if n.Recv == nil {
@@ -169,7 +169,7 @@ func declaredNames(node ast.Node) (names []string) {
 		}
 	case *ast.GenDecl:
 		for _, spec := range n.Specs {
-			names = append(names, declaredNames(spec)...)
+			names = append(names, DeclaredNames(spec)...)
 		}
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return name == "_" })

@@ -82,7 +82,7 @@ func (p *Package) placeInitialiser(d *decl, referenced bool) {
 	if !ok || d.keyword != token.VAR || !slices.ContainsFunc(spec.Values, callsAtOnce) {
 		return
 	}
-	isAssertion := spec.Type != nil && len(declaredNames(spec)) == 0
+	isAssertion := spec.Type != nil && len(DeclaredNames(spec)) == 0
 	forEffect := !referenced && !isAssertion
 	for other := range closure([]*decl{d}, nil) {
 		forEffect = forEffect || other.mentions.writes

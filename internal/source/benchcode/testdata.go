@@ -37,7 +37,7 @@ func LendTestdata(fromRoot, toRoot string, changed []string) error {
 		}
 	}
 	for _, name := range names {
-		if holdsFile(fromRoot, name) && !behindLink(toRoot, name) {
+		if holdsFile(fromRoot, name) && !BehindLink(toRoot, name) {
 			if err := source.CopyFile(filepath.Join(fromRoot, name), filepath.Join(toRoot, name)); err != nil {
 				return err
 			}
@@ -49,12 +49,12 @@ func LendTestdata(fromRoot, toRoot string, changed []string) error {
 // holdsFile reports whether name is a file or link in root itself.
 func holdsFile(root, name string) bool {
 	info, err := os.Lstat(filepath.Join(root, name))
-	return err == nil && !info.IsDir() && !behindLink(root, name)
+	return err == nil && !info.IsDir() && !BehindLink(root, name)
 }
 
-// behindLink reports whether the way to name passes a symbolic link, which may
+// BehindLink reports whether the way to name passes a symbolic link, which may
 // lead to the user's own files.
-func behindLink(root, name string) bool {
+func BehindLink(root, name string) bool {
 	for dir := path.Dir(name); dir != path.Dir(dir); dir = path.Dir(dir) {
 		if _, err := os.Readlink(filepath.Join(root, dir)); err == nil {
 			return true

@@ -3,6 +3,7 @@
 package ci
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -77,5 +78,39 @@ func TestActionMergesShards(t *testing.T) {
 	}
 	if !slices.Equal(args, []string{"merge", "benchrun-shard-1", "benchrun-shard-2"}) || !j.failed || len(r.comments()) != 1 {
 		t.Errorf("arguments %q, failed %v, comments %q\n%s", args, j.failed, r.comments(), j.log)
+	}
+}
+
+func TestActionSaysWhatAnOldGoNeeds(t *testing.T) {
+	r := newRunner(t, "[]")
+	write(t, filepath.Join(r.fake, "go-version"), "go1.20.14")
+	if j := r.play(0); !j.failed || !strings.Contains(j.log, "the go input") {
+		t.Errorf("failed %v\n%s", j.failed, j.log)
+	}
+	newer := filepath.Join(r.fake, "newer")
+	if err := os.WriteFile(newer, []byte("#!/bin/sh\n[ $1 = version ] && echo go version go1.26.0 x || exec go \"$@\"\n"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if j := r.play(0, "inputs.go", newer); j.failed {
+		t.Error(j.log)
+	}
+}
+
+func TestActionTrustsTheCheckoutOfAContainerJob(t *testing.T) {
+	r := newRunner(t, "[]")
+	r.play(0)
+	if got := read(t, filepath.Join(r.fake, "trusted")); !strings.Contains(got, "*") {
+		t.Errorf("benchrun's git trusts %q", got)
+	}
+}
+
+func TestActionOnEnterpriseServerGatesAndCommentsWithoutArtifacts(t *testing.T) {
+	r := newRunner(t, "[]")
+	const server, url = "github.server_url", "https://git.example.invalid"
+	if j := r.play(0, server, url); j.failed || len(r.comments()) != 1 || len(r.artifacts("*")) != 0 {
+		t.Errorf("failed %v, comments %q, artifacts %q\n%s", j.failed, r.comments(), r.artifacts("*"), j.log)
+	}
+	if j := r.play(0, server, url, "inputs.merge", "true"); !j.failed || !strings.Contains(j.log, "benchrun merge") {
+		t.Errorf("failed %v\n%s", j.failed, j.log)
 	}
 }

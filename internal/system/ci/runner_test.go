@@ -56,7 +56,7 @@ func (r runner) play(status int, settings ...string) *job {
 	if err := yaml.Unmarshal([]byte(read(r.t, "../../../action.yml")), &action); err != nil {
 		r.t.Fatal(err)
 	}
-	j := &job{values: map[string]string{"github.token": "writer", "github.event.pull_request.number": "7"}}
+	j := &job{values: map[string]string{"github.server_url": "https://github.com", "github.token": "writer", "github.event.pull_request.number": "7"}}
 	for name, input := range action.Inputs {
 		j.values["inputs."+name] = j.expand(input.Default)
 	}
@@ -110,7 +110,7 @@ func (r runner) shell(j *job, s step, status int) {
 		"PATH=" + filepath.Join(root, "internal/system/ci/testdata/bin") + ":" + os.Getenv("PATH"),
 		"FAKE=" + r.fake, fmt.Sprint("STATUS=", status), "RUNNER_TEMP=" + r.fake,
 		"GITHUB_ACTION_PATH=" + root, "GITHUB_OUTPUT=" + outputs,
-		"GITHUB_SERVER_URL=https://github.invalid", "GITHUB_REPOSITORY=o/r", "GITHUB_RUN_ID=1",
+		"GITHUB_SERVER_URL=" + j.values["github.server_url"], "GITHUB_REPOSITORY=o/r", "GITHUB_RUN_ID=1",
 	}
 	for name, value := range s.Env {
 		cmd.Env = append(cmd.Env, name+"="+j.expand(value))

@@ -23,6 +23,8 @@ var reaper struct {
 	sync.Mutex
 	input  io.Writer
 	groups map[int]bool
+	// held are other scripts' inputs, which must stay open for as long as benchrun lives.
+	held []io.Writer
 }
 
 // watch has the group killed if benchrun dies before forget is called.
@@ -35,7 +37,7 @@ func update(change func()) {
 	reaper.Lock()
 	defer reaper.Unlock()
 	if reaper.groups == nil {
-		reaper.groups, reaper.input = map[int]bool{}, startReaper()
+		reaper.groups, reaper.input = map[int]bool{}, startShell(reaperScript)
 	}
 	change()
 	var line []byte
@@ -45,8 +47,15 @@ func update(change func()) {
 	_, _ = reaper.input.Write(append(line, '\n')) // without a reaper, only kill -9 leaves children behind
 }
 
-func startReaper() io.Writer {
-	cmd := exec.Command("/bin/sh", "-c", reaperScript)
+// removeAtExit waits a moment, so that the reaper has ended whatever writes there.
+func removeAtExit(dir string) {
+	input := startShell(`read -r line; [ -d "$0" ] && sleep 1 && rm -rf -- "$0"`, dir)
+	update(func() { reaper.held = append(reaper.held, input) })
+}
+
+// startShell runs a script that outlives benchrun, and returns its input.
+func startShell(script string, args ...string) io.Writer {
+	cmd := exec.Command("/bin/sh", append([]string{"-c", script}, args...)...)
 	cmd.Dir = "/"
 	isolate(cmd)
 	input, err := cmd.StdinPipe()

@@ -29,3 +29,6 @@ var joinJob = sync.OnceFunc(func() {
 		_ = windows.AssignProcessToJobObject(job, windows.CurrentProcess()) // an outer job may forbid it
 	}
 })
+
+// removeAtExit leaves the folder of a killed run to the system's own tidying.
+func removeAtExit(string) {}

@@ -96,3 +96,13 @@ func closeAll(files []*os.File) {
 		_ = f.Close() // a pipe has nothing to flush
 	}
 }
+
+// TempDir makes a temporary folder that does not outlast a benchrun that is killed.
+// Only the run that made a folder ever removes it.
+func TempDir(prefix string) (string, error) {
+	dir, err := os.MkdirTemp("", prefix)
+	if err == nil {
+		removeAtExit(dir)
+	}
+	return dir, err
+}
