@@ -26,7 +26,7 @@ BUDGET_cycle     := 200s
 
 # Ranks the four families on a representative set of sizes.
 bench: $(BENCHRUN)
-	$(BENCHRUN) run -short -bench '$(FAMILIES)' -profile '$(TELLING)' -budget 125s $(FLAGS) ./bench
+	$(BENCHRUN) run -short -bench '$(FAMILIES)' -profile '$(TELLING)' -benchtime 250ms -budget 125s $(FLAGS) ./bench
 
 # Ranks every size, and the scheduling cycle.
 bench-full: $(BENCHRUN)
@@ -35,7 +35,8 @@ bench-full: $(BENCHRUN)
 test:
 	go test ./...
 ifeq ($(shell go env CGO_ENABLED),1)
-	go test -race ./impls/nodes ./impls/resources ./internal/measure
+	go test -race ./impls/nodes ./impls/resources ./internal/measure/...
+	go test -race -run TestTwoWorkers ./cmd/benchrun
 endif
 
 lint:
@@ -58,7 +59,7 @@ evidence: $(STUDIES:%=study-%)
 	go run ./tools/evidence $(STUDIES:%=.benchrun/evidence/%)
 
 $(STUDIES:%=study-%): study-%: $(BENCHRUN)
-	$(BENCHRUN) run -bench '(?i)^Benchmark$*$$' -profile '^$(TELLING_$*)$$' -budget $(BUDGET_$*) -out .benchrun/evidence/$* ./bench >/dev/null
+	$(BENCHRUN) run -bench '(?i)^Benchmark$*$$' -profile '^$(TELLING_$*)$$' -benchtime 250ms -budget $(BUDGET_$*) -out .benchrun/evidence/$* ./bench >/dev/null
 
 $(BENCHRUN):
 	go build -o $@ ./cmd/benchrun

@@ -135,7 +135,7 @@ func (a *app) diff(_ context.Context, c *cli.Command) error {
 	if c.NArg() != 2 {
 		return errors.New("diff takes two files of go test -bench output, as in: benchrun diff old.txt new.txt")
 	}
-	threshold, err := thresholdOf(c)
+	threshold, err := percentOf(c, "threshold")
 	if err != nil {
 		return err
 	}

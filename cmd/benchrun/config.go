@@ -16,7 +16,7 @@ import (
 
 	"github.com/benchrun/benchrun/internal/gobuild"
 	"github.com/benchrun/benchrun/internal/measure"
-	"github.com/benchrun/benchrun/internal/measure/testbin"
+	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/plan"
 	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/record/policy"
@@ -45,12 +45,13 @@ func (a *app) config(c *cli.Command) (session.Config, error) {
 	if c.Bool("short") {
 		cfg.TestFlags = append([]string{"-test.short"}, cfg.TestFlags...)
 	}
-	var errs [6]error
-	cfg.Threshold, errs[0] = thresholdOf(c)
+	var errs [7]error
+	cfg.Threshold, errs[0] = percentOf(c, "threshold")
+	cfg.Precision, errs[6] = percentOf(c, "precision")
 	cfg.Plan.Procs, errs[1] = procsOf(c)
 	cfg.Measure, errs[2] = samplingOf(c)
 	cfg.Shard, errs[3] = shardOf(c)
-	if _, err := testbin.ParsePattern(cfg.Skip); err != nil {
+	if _, err := worker.ParsePattern(cfg.Skip); err != nil {
 		errs[4] = fmt.Errorf("-skip: %w", err)
 	}
 	if c.IsSet("profile") {
@@ -121,13 +122,13 @@ func profileKindsOf(c *cli.Command) []record.ProfileKind {
 	return kinds
 }
 
-func thresholdOf(c *cli.Command) (float64, error) {
-	if !c.IsSet("threshold") {
+func percentOf(c *cli.Command, flag string) (float64, error) {
+	if !c.IsSet(flag) {
 		return 0, nil
 	}
-	fraction, ok := policy.ParsePercent(c.String("threshold"))
+	fraction, ok := policy.ParsePercent(c.String(flag))
 	if !ok {
-		return 0, fmt.Errorf("-threshold %s: give a percentage above 0 with its sign, such as 3%%", c.String("threshold"))
+		return 0, fmt.Errorf("-%s %s: give a percentage above 0 with its sign, such as 3%%", flag, c.String(flag))
 	}
 	return fraction, nil
 }
@@ -151,6 +152,9 @@ func procsOf(c *cli.Command) ([]int, error) {
 }
 
 func samplingOf(c *cli.Command) (opt measure.Options, err error) {
+	if opt.Jobs = c.Int("jobs"); c.IsSet("jobs") && opt.Jobs < 1 {
+		return opt, fmt.Errorf("-jobs %d: give a number of cores from 1", opt.Jobs)
+	}
 	if c.Bool("turns") {
 		opt.TurnsReason = "-turns was given"
 	}
@@ -161,9 +165,9 @@ func samplingOf(c *cli.Command) (opt measure.Options, err error) {
 	if count, ok := strings.CutSuffix(text, "x"); ok {
 		opt.Iterations, err = strconv.Atoi(count)
 	} else {
-		opt.SampleTime, err = time.ParseDuration(text)
+		opt.Benchtime, err = time.ParseDuration(text)
 	}
-	if err != nil || opt.Iterations <= 0 && opt.SampleTime <= 0 {
+	if err != nil || opt.Iterations <= 0 && opt.Benchtime <= 0 {
 		return opt, fmt.Errorf("-benchtime %s: give a time such as 100ms, or a count such as 500x", text)
 	}
 	return opt, nil

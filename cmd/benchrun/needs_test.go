@@ -108,6 +108,6 @@ func BenchmarkSums(b *testing.B) {
 	p.replace("m.go", "Cost = 1", "Cost = 4")
 	r := p.quick("compare", onTheClock, "-bench=Sums", "-no-profile=false").wantExit(0)
 	for _, name := range []string{"Sums/forward", "Sums/backward"} {
-		r.wantNote(r.wantValues(name, "cost/op", 1, 4), "siblings")
+		r.wantValues(name, "cost/op", 1, 4)
 	}
 }

@@ -17,6 +17,8 @@ var looks = []struct {
 }{
 	{6, .13}, {9, .10}, {13, .10}, {19, .11}, {28, .11}, {39, .10}, {51, .09},
 	{64, .08}, {79, .06}, {96, .05}, {144, .03}, {216, .02}, {324, .02},
+	// Only a long budget gets here. What the looks save by overlap covers these.
+	{486, .005}, {729, .003}, {1094, .002}, {1640, .001},
 }
 
 // NextLook returns the first look after the given number of rounds, or 0 when there is none.

@@ -32,6 +32,8 @@ func (j judge) lackOf(r *Row) lack {
 		return lack{}
 	case r.Verdict == Unclear && r.Samples == 0:
 		return lack{"the run ended before a sample was taken", "raise -budget, or split the run with -shard"}
+	case r.Verdict == Unclear && r.finding != Agrees && !r.Unit.Exact() || r.finding == Unaudited:
+		return lack{"no run of go test's own length bears the samples out", "raise -budget, or split the run with -shard"}
 	case r.Verdict == Unclear:
 		if limit := max(tolerableDoubt, 2*r.Threshold); r.largestLoss() > limit {
 			return lack{fmt.Sprintf("the samples cannot rule out a loss of %.3g%% in %s", 100*limit, r.Unit.Noun()), "raise -budget, or " + r.sufficientRule()}
@@ -84,7 +86,7 @@ func (r *Row) lossAt(ratio float64) float64 {
 
 // largestLoss is the most that the row's samples leave open.
 func (r *Row) largestLoss() float64 {
-	if r.Interval == nil || r.Low == nil || r.stale {
+	if r.Interval == nil || r.Low == nil || r.stale || r.finding != Agrees && !r.Unit.Exact() {
 		return math.Inf(1)
 	}
 	return max(r.lossAt(*r.Low), r.lossAt(*r.High))

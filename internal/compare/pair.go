@@ -11,12 +11,14 @@ import (
 type pair struct {
 	base, head float64
 	layout, n  int
+	// unequal is set if the sides ran different N.
+	unequal bool
 	// halves is the two sides' alignment digits, or "" if either is unknown.
 	halves string
 }
 
-// pairsOf matches two sides' samples by round. Memory figures pair only at equal N.
-func pairsOf(base, head *record.Entry, m record.Method, unit metric.Unit) []pair {
+// pairsOf matches two sides' samples by round.
+func pairsOf(base, head *record.Entry, regime record.Regime, unit metric.Unit) []pair {
 	var pairs []pair
 	rest := base.Samples
 	for _, h := range head.Samples {
@@ -27,13 +29,13 @@ func pairsOf(base, head *record.Entry, m record.Method, unit metric.Unit) []pair
 			break
 		}
 		b := rest[0]
-		if h.Method != m || b.Round != h.Round || unit.Exact() && b.N != h.N {
+		if h.Regime() != regime || b.Round != h.Round {
 			continue
 		}
 		bv, inBase := b.Value(unit)
 		hv, inHead := h.Value(unit)
 		if inBase && inHead {
-			pairs = append(pairs, pair{base: bv, head: hv, layout: h.Layout, n: h.N, halves: halvesOf(base, head, h.Layout)})
+			pairs = append(pairs, pair{base: bv, head: hv, layout: h.Layout, n: h.N, unequal: b.N != h.N, halves: halvesOf(base, head, h.Layout)})
 		}
 	}
 	return pairs

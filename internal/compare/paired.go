@@ -10,7 +10,10 @@ import (
 
 // judgePairs decides a row from its pairs. alpha is the row's part of the run's allowance.
 func (r *Row) judgePairs(pairs []pair, g *record.Group, alpha float64) {
-	r.Samples = len(pairs)
+	if r.Samples = len(pairs); r.Samples == 0 {
+		r.leaveOpen()
+		return
+	}
 	part := lookPart(len(pairs))
 	if r.Unit.Exact() {
 		if r.judgeSmallAllocation(pairs) {

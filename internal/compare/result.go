@@ -58,6 +58,8 @@ type Row struct {
 	Method   record.Method `json:"method,omitempty"`
 	// Reason says why the sides took turns.
 	Reason string `json:"reason,omitempty"`
+	// Stopped says why an unclear row got no more samples.
+	Stopped string `json:"stopped,omitempty"`
 	// Detectable is the smallest change, as a fraction, that the samples could have shown.
 	Detectable float64 `json:"detectable,omitempty"`
 	// P is the U test's p-value, for unpaired samples only.
@@ -87,7 +89,9 @@ type Row struct {
 	Entry *record.Entry `json:"-"`
 
 	// nanos is head's time per operation, whatever the row's unit.
-	nanos float64
+	nanos   float64
+	regime  record.Regime
+	finding Finding
 	// open marks a row that more samples could decide.
 	open bool
 	// loss marks a row that is worse, or would be but for an edit.

@@ -86,7 +86,7 @@ func pointOf(r *Row, base float64) (point, bool) {
 		return point{r.Head, base, base, base}, true
 	case r.Verdict.Changed():
 		// A move from zero has no ratio, so the spread of its own samples stands in.
-		low, high := moremath.Bounds(r.Entry.Values(r.Method, r.Unit))
+		low, high := moremath.Bounds(r.Entry.Values(r.regime, r.Unit))
 		return point{r.Head, *r.HeadValue, low, high}, true
 	}
 	return point{}, false

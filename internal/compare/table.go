@@ -44,6 +44,9 @@ func (j judge) table() *Table {
 		if r.stale = g.Stale != ""; r.stale && r.Verdict == Same {
 			r.Verdict = Unclear
 		}
+		if r.Verdict == Unclear {
+			r.Stopped = g.Stopped
+		}
 		j.applyPolicy(r)
 	}
 	return t
@@ -62,7 +65,8 @@ type judge struct {
 func (j judge) newRow(head *record.Entry, unit metric.Unit) *Row {
 	r := &Row{
 		Package: j.group.Package, Benchmark: j.group.Name, Unit: unit, Head: head.Side, Entry: head,
-		Method:    j.group.MethodFor(unit),
+		Method:    j.group.RegimeFor(unit).Method,
+		regime:    j.group.RegimeFor(unit),
 		Reason:    j.group.Reason,
 		Threshold: j.policy.ThresholdFor(j.group, unit),
 		Direction: j.policy.DirectionOf(unit),
@@ -77,18 +81,18 @@ func (j judge) newRow(head *record.Entry, unit metric.Unit) *Row {
 	return r
 }
 
-// collectorBound is the share of collection above which CPU time on one core
-// no longer stands for the wall time that go test prints.
-const collectorBound = 0.03
-
 // level returns a side's typical figure and the number of samples behind it.
 func (j judge) level(e *record.Entry, unit metric.Unit) (*float64, int) {
 	values := j.group.Values(e, unit)
 	if len(values) == 0 || e.State != "" {
 		return nil, 0
 	}
-	if solo := e.Values(record.Turns, unit); len(solo) > 0 && j.group.CollectorShare > collectorBound && !unit.Exact() {
+	if solo := j.turnsForShow(e, unit); solo != nil {
 		return new(median(solo)), len(values)
+	}
+	// An audit's figure is the one that go test would print.
+	if audits := e.Values(j.group.Regime().Audit(), unit); audits != nil {
+		return new(median(audits)), len(values)
 	}
 	return new(median(values)), len(values)
 }
@@ -195,7 +199,7 @@ func (j judge) measured(base, head *record.Entry, unit metric.Unit) *Row {
 	r := j.pairRow(base, head, unit)
 	alpha := allowance(j.run, unit, len(j.units))
 	sampled := func(e *record.Entry) bool {
-		return len(e.Values(r.Method, metric.Time)) > 0 || r.Method == record.Saved
+		return len(j.group.Values(e, metric.Time)) > 0 || r.Method == record.Saved
 	}
 	switch {
 	case r.BaseValue == nil && r.HeadValue != nil && sampled(base):
@@ -210,8 +214,12 @@ func (j judge) measured(base, head *record.Entry, unit metric.Unit) *Row {
 		return r
 	case r.Method == record.Saved:
 		j.judgeUnpaired(r, base, head, alpha)
+	case !j.group.Audited:
+		j.judgeUnaudited(r, base, head, alpha)
+	case unit.Exact():
+		j.judgeCount(r, base, head, alpha)
 	default:
-		j.judgePaired(r, base, head, alpha)
+		j.judgeAudited(r, base, head, alpha)
 	}
 	j.doubtFreeWork(r, base, head)
 	if scope := j.group.Scope; scope == record.Incomparable || scope == record.BenchmarkOnly {
@@ -224,30 +232,6 @@ func (j judge) measured(base, head *record.Entry, unit metric.Unit) *Row {
 		}
 	}
 	return r
-}
-
-func (j judge) judgePaired(r *Row, base, head *record.Entry, alpha float64) {
-	pairs := pairsOf(base, head, r.Method, r.Unit)
-	if r.Unit.Exact() && 2*len(pairs) <= len(pairsOf(base, head, r.Method, metric.Time)) {
-		// The sides ran different N. That matters only if either allocates.
-		if max(*r.BaseValue, *r.HeadValue) < r.Unit.Floor() {
-			r.Verdict = Same
-			return
-		}
-		r.Method = record.Counts
-		pairs = pairsOf(base, head, r.Method, r.Unit)
-	}
-	if len(pairs) == 0 {
-		r.Samples = 0
-		r.leaveOpen()
-		return
-	}
-	r.judgePairs(pairs, j.group, alpha)
-	if r.Interval != nil && !r.Unit.Exact() {
-		r.coverTurns(base, head)
-		// Two medians can fall in different moods of the machine; the ratio cannot.
-		r.HeadValue = new(*r.BaseValue * r.Ratio)
-	}
 }
 
 // emptyLoop is more ns/op than a loop with no body takes, and less than a real call.

@@ -9,29 +9,30 @@ import (
 	"strings"
 )
 
-// Address returns where a function starts in a layout, which must be an ELF binary.
-func (p *Program) Address(layout int, function string) (uint64, error) {
+// Addresses returns where each function starts in a layout, which must be an ELF binary.
+func (p *Program) Addresses(layout int) (map[string]uint64, error) {
 	file, err := elf.Open(p.path(layout))
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	defer file.Close()
 	text, lines := file.Section(".text"), file.Section(".gopclntab")
 	if text == nil || lines == nil {
-		return 0, fmt.Errorf("%s has no table of functions", p.path(layout))
+		return nil, fmt.Errorf("%s has no table of functions", p.path(layout))
 	}
 	data, err := lines.Data()
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	table, err := gosym.NewTable(nil, gosym.NewLineTable(data, text.Addr))
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	if f := table.LookupFunc(function); f != nil {
-		return f.Entry, nil
+	addresses := make(map[string]uint64, len(table.Funcs))
+	for _, f := range table.Funcs {
+		addresses[f.Name] = f.Entry
 	}
-	return 0, fmt.Errorf("%s has no function %s", p.path(layout), function)
+	return addresses, nil
 }
 
 // Fingerprint identifies the code and data of the first layout, or is "" unless that is an ELF

@@ -10,8 +10,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-
-	"github.com/benchrun/benchrun/internal/measure/testbin"
 )
 
 // Program is one package's test binary, in any number of layouts. Different
@@ -118,9 +116,22 @@ func (p *Package) sourceStamp() string {
 	return string(sum.Sum(nil))
 }
 
+// Binary is a test binary and how go test would start it.
+type Binary struct {
+	Path, Dir       string
+	Env, Exec, Args []string
+	// Root is the folder that quoted output gives paths relative to.
+	Root string
+	// Hooked is set if it was built with the hook.
+	Hooked bool
+}
+
 // Binary says how go test would start a layout.
-func (p *Program) Binary(layout int) testbin.Binary {
+func (p *Program) Binary(layout int) Binary {
 	t := p.Toolchain
 	path := filepath.Join(t.GOROOT, "bin") + string(os.PathListSeparator) + os.Getenv("PATH")
-	return testbin.Binary{Path: p.path(layout), Dir: p.Dir, Root: p.Top, Exec: t.flags.exec, Args: t.flags.test, Env: append(slices.Clip(t.env), "PWD="+p.Dir, "PATH="+path)}
+	return Binary{
+		Path: p.path(layout), Dir: p.Dir, Root: p.Top, Exec: t.flags.exec, Args: t.flags.test,
+		Env: append(slices.Clip(t.env), "PWD="+p.Dir, "PATH="+path), Hooked: len(t.currentHook()) > 0,
+	}
 }

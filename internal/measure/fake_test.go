@@ -5,93 +5,102 @@ import (
 	"math"
 	"math/rand/v2"
 	"strconv"
-	"strings"
+	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/benchrun/benchrun/internal/compare"
-	"github.com/benchrun/benchrun/internal/gobuild/hook"
-	"github.com/benchrun/benchrun/internal/measure/testbin"
+	"github.com/benchrun/benchrun/internal/gobuild"
+	"github.com/benchrun/benchrun/internal/measure/layout"
+	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
-// script is how a fake benchmark behaves. Times are in nanoseconds.
+// A script is how one side of a simulated benchmark behaves. Times are in nanoseconds.
 type script struct {
-	perOp, once float64
-	// asleep is time in each operation that only the wall clock sees, and soloFactor a cost that a shared core hides.
-	asleep, soloFactor float64
-	// noise is the spread of each process, and misaligned the cost of one half of a cache line.
-	noise, misaligned float64
-	allocs            float64
-	concurrent        bool
-	failsTogether     bool
-	// napEvery, if set, makes only every so many operations sleep.
-	napEvery int
-	// stall is time on the CPU that only every stallEvery-th operation takes.
-	stall      float64
-	stallEvery int
-	// failsInLayout fails it in that layout alone.
-	failsInLayout int
-	// stalledPilot makes it seem this many times slower until it is first paired, and stalledRamp until it is inspected.
-	stalledPilot, stalledRamp float64
-	// collectsAbove makes it a tenth slower at larger N.
-	collectsAbove int
-	// needsSiblings fails it unless they run too, and brokenSibling if they do.
-	needsSiblings, brokenSibling bool
-	// failsAbove fails the benchmark at larger N.
-	failsAbove int
-	// wallRate reports a metric that it works out from its own clock.
-	wallRate bool
+	perOp, noise float64
+	// sleep is part of perOp, but not of the CPU clock's.
+	sleep float64
+	// lateExtra is added to each operation past the first late.
+	late, lateExtra float64
+	// onceBytes is allocated in every call.
+	onceBytes float64
+	parallel  bool
+	// A call with an N above failsAbove fails, as does the failsAt-th. One above hangsAbove never ends.
+	failsAbove, failsAt, hangsAbove int
+
+	calls  int
+	random *rand.Rand
 }
 
-// rig is a scripted machine with a clock of its own.
+// A rig is an engine on a simulated machine, in a bubble's own time. It fails the test if work meets that must not.
 type rig struct {
 	*Engine
-	t       *testing.T
-	now     time.Time
-	random  *rand.Rand
-	scripts map[string]script
-	jobs    []*Job
-	paired  bool
+	t     *testing.T
+	jobs  []*Job
+	pools map[string]*layout.Pool
+
+	mu      sync.Mutex
+	scripts map[*worker.Leaf]*script
+	// busy counts the calls and links under way, and onCore has the benchmark of each call that is pinned.
+	busy, onWallClock int
+	onCore            map[*worker.Leaf]int
 }
 
-func newRig(t *testing.T) *rig {
-	folder, err := record.Create(t.TempDir(), &record.Run{Kind: record.Gate, Complete: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = folder.Close() })
-	r := &rig{t: t, now: time.Now(), random: rand.New(rand.NewPCG(1, 2)), scripts: map[string]script{}}
-	r.Engine = &Engine{
-		Options: Options{Timeout: time.Hour}, Bench: r, Folder: folder, Cores: 1, Progress: func(Status) {},
-		Now: func() time.Time { return r.now }, Hottest: func(string) (string, error) { return "hot", nil },
-	}
-	return r
+func simulate(t *testing.T, cores int, test func(*rig)) {
+	synctest.Test(t, func(t *testing.T) {
+		folder, err := record.Create(t.TempDir(), &record.Run{Kind: record.Gate, Complete: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer folder.Close()
+		r := &rig{t: t, pools: map[string]*layout.Pool{}, scripts: map[*worker.Leaf]*script{}, onCore: map[*worker.Leaf]int{}}
+		r.Engine = &Engine{
+			Options: Options{Timeout: time.Minute}, Folder: folder, Progress: func(Status) {}, Scratch: t.TempDir(),
+			Machine: Machine{Safe: cores, Memory: math.MaxInt64, Slice: func(int, time.Duration) func() { return func() {} }},
+			Start:   func(spec worker.Spec) worker.Worker { return fakeWorker{r, spec} },
+			Hottest: func(string) (string, error) { return "", nil },
+		}
+		for core := range cores {
+			r.Machine.Cores = append(r.Machine.Cores, core)
+		}
+		test(r)
+	})
 }
 
-// add plans one benchmark with a side for each script.
-func (r *rig) add(scripts ...script) *record.Group {
+// add plans a benchmark in a package, with a side for each script.
+func (r *rig) add(pkg string, scripts ...script) *record.Group {
 	run := r.Folder.Run
-	job := &Job{Group: &record.Group{ID: len(run.Groups), Name: "B" + strconv.Itoa(len(run.Groups)), Procs: 1}}
+	id := len(run.Groups)
+	job := &Job{Group: &record.Group{ID: id, Name: "B" + strconv.Itoa(id), Procs: 1}}
 	for i, s := range scripts {
-		entry := &record.Entry{Side: "s" + strconv.Itoa(i)}
-		program := fakeProgram(job.Group.Name + entry.Side)
-		r.scripts[string(program)] = s
-		first, _ := r.result(testbin.Spec{Binary: program.Binary(1), N: 1}, 1)
-		leaf := &testbin.Leaf{Benchmark: testbin.Benchmark{Name: job.Group.Name + "/leaf"}, First: first, Files: &testbin.Files{}, Selection: []string{"all"}}
-		job.Group.Entries = append(job.Group.Entries, entry)
-		job.Sides = append(job.Sides, &Side{Entry: entry, Layouts: &Layouts{Program: program}, Leaf: leaf})
+		side, program := &Side{}, pkg
+		side.Entry = &record.Entry{Side: "s" + strconv.Itoa(i)}
+		if run.Kind != record.Ranking {
+			program += side.Entry.Side
+		}
+		if r.pools[program] == nil {
+			r.pools[program] = &layout.Pool{Program: fakeProgram{r}}
+		}
+		s.random = rand.New(rand.NewPCG(uint64(id), uint64(i)))
+		side.Layouts, side.Leaf = r.pools[program], &worker.Leaf{Benchmark: worker.Benchmark{Name: job.Group.Name}, TopPlace: id, First: s.result(worker.Request{N: 1})}
+		r.scripts[side.Leaf] = &s
+		job.Group.Entries, job.Sides = append(job.Group.Entries, side.Entry), append(job.Sides, side)
 	}
 	run.Groups, r.jobs, run.Comparisons = append(run.Groups, job.Group), append(r.jobs, job), run.Comparisons+len(scripts)-1
 	return job.Group
 }
 
-func (r *rig) measure() {
+// measure returns how long it took.
+func (r *rig) measure() time.Duration {
 	r.t.Helper()
+	began := time.Now()
 	if err := r.Measure(r.t.Context(), r.jobs); err != nil {
 		r.t.Fatal(err)
 	}
+	return time.Since(began)
 }
 
 func (r *rig) row(g *record.Group, unit metric.Unit) *compare.Row {
@@ -105,78 +114,99 @@ func (r *rig) row(g *record.Group, unit metric.Unit) *compare.Row {
 	return nil
 }
 
-func (r *rig) Run(_ context.Context, spec testbin.Spec) (testbin.Result, error) {
-	return r.result(spec, 1)
-}
-
-func (r *rig) RunShared(_ context.Context, specs []testbin.Spec) ([]testbin.Result, error) {
-	var results []testbin.Result
-	for _, spec := range specs {
-		spec.Hook.Mode = hook.Share
-		result, err := r.result(spec, len(specs))
-		if err != nil {
-			return nil, err
+// occupy keeps the machine busy for a while.
+func (r *rig) occupy(ctx context.Context, d time.Duration, onWallClock bool) error {
+	change := func(by int) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if r.busy += by; onWallClock {
+			r.onWallClock += by
 		}
-		results = append(results, result)
+		if r.onWallClock > 0 && r.busy > 1 {
+			r.t.Error("something ran beside a sample on the wall clock")
+		}
 	}
-	return results, nil
+	change(1)
+	defer change(-1)
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }
 
-func (r *rig) result(spec testbin.Spec, together int) (testbin.Result, error) {
-	name, layout, _ := strings.Cut(spec.Path, " ")
-	s, n, shared := r.scripts[name], float64(spec.N), spec.Hook.Mode == hook.Share
-	if layout == strconv.Itoa(s.failsInLayout) || s.failsTogether && shared || s.brokenSibling && spec.Among != nil || s.needsSiblings && spec.Among == nil && spec.Name != "" || s.failsAbove > 0 && spec.N > s.failsAbove {
-		return testbin.Result{}, &testbin.Failure{State: record.Failed, Output: "scripted"}
-	}
-	cpu := (s.once + s.perOp*n + s.stall*float64(spec.N/max(1, s.stallEvery))) * math.Exp(s.noise*r.random.NormFloat64())
-	if r.paired = r.paired || shared; !r.paired {
-		cpu *= max(1, s.stalledPilot)
-	}
-	if spec.Hook.Call == 0 {
-		cpu *= max(1, s.stalledRamp)
-	}
-	if s.collectsAbove > 0 && spec.N > s.collectsAbove {
-		cpu *= 1.1
-	}
-	if number, _ := strconv.Atoi(layout); fakeProgram(name).half(number) == 1 {
-		cpu *= 1 + s.misaligned
-	}
-	timed, asleep := cpu, s.asleep*float64(spec.N/max(1, s.napEvery))
-	if !shared {
-		timed = cpu*max(1, s.soloFactor) + asleep
-	}
-	w := &testbin.Window{Call: 1, First: 1, Main: 1, Intervals: 1, Armed: true, Span: time.Duration(timed), CPU: time.Duration(timed - asleep), Blocked: time.Duration(asleep)}
-	if s.concurrent {
-		w.Others = w.CPU / 2
-	}
-	values := []record.Value{{Unit: metric.Time, Amount: timed / n}, {Unit: metric.Allocs, Amount: s.allocs}}
-	if s.wallRate {
-		values = append(values, record.Value{Unit: "jobs/s", Amount: 1e9 * n / timed / float64(together)})
-	}
-	wall := time.Duration(timed) + 3*time.Millisecond
-	if spec.Timeout > 0 && wall*time.Duration(together) > spec.Timeout {
-		return testbin.Result{}, &testbin.Failure{State: record.Failed, Exit: testbin.ErrTimeout}
-	}
-	r.now = r.now.Add(wall)
-	return testbin.Result{N: spec.N, Values: values, Timed: time.Duration(timed), Wall: wall, Window: w}, nil
+type fakeProgram struct{ *rig }
+
+const linkTime = 300 * time.Millisecond
+
+func (p fakeProgram) Link(ctx context.Context, _ int) error  { return p.occupy(ctx, linkTime, false) }
+func (fakeProgram) Binary(int) gobuild.Binary                { return gobuild.Binary{} }
+func (fakeProgram) Shuffles() bool                           { return true }
+func (fakeProgram) Addresses(int) (map[string]uint64, error) { return map[string]uint64{}, nil }
+
+type fakeWorker struct {
+	*rig
+	spec worker.Spec
 }
 
-// fakeProgram is named for its script, and links at no cost.
-type fakeProgram string
+func (fakeWorker) Close(context.Context) error { return nil }
 
-func (fakeProgram) Link(context.Context, int) error { return nil }
-func (fakeProgram) Shuffles() bool                  { return true }
-
-func (p fakeProgram) Binary(layout int) testbin.Binary {
-	return testbin.Binary{Path: string(p) + " " + strconv.Itoa(layout)}
+func (w fakeWorker) Call(ctx context.Context, leaf *worker.Leaf, q worker.Request) (worker.Result, error) {
+	w.mu.Lock()
+	s := w.scripts[leaf]
+	s.calls++
+	result, fails := s.result(q), s.failsAbove > 0 && q.N > s.failsAbove || s.calls == s.failsAt
+	w.mu.Unlock()
+	if fails {
+		return result, &worker.Failure{State: record.Failed, Output: "panic: scripted"}
+	}
+	took := result.Wall
+	if q.Meet != nil {
+		q.Meet()
+		took *= 2
+		defer w.share(leaf, q.Core)()
+	}
+	if s.hangsAbove > 0 && q.N > s.hangsAbove {
+		took = math.MaxInt64
+	}
+	ctx, cancel := worker.WithTimeout(ctx, w.spec.Timeout)
+	defer cancel()
+	if err := w.occupy(ctx, took, s.parallel && q.Edge > 0); err != nil {
+		return result, &worker.Failure{State: record.Failed, Output: err.Error(), Exit: err}
+	}
+	return result, nil
 }
 
-func (p fakeProgram) half(layout int) uint64 {
-	return rand.NewPCG(uint64(layout), uint64(p[len(p)-1])).Uint64() % 2
+func (w fakeWorker) share(leaf *worker.Leaf, core int) (leave func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	// A leaf may be on several cores at once, in different layouts.
+	call := &worker.Leaf{Benchmark: leaf.Benchmark}
+	for other, its := range w.onCore {
+		if its == core && other.Name != leaf.Name {
+			w.t.Errorf("%s and %s were on core %d at once", other.Name, leaf.Name, core)
+		}
+	}
+	w.onCore[call] = core
+	return func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		delete(w.onCore, call)
+	}
 }
 
-func (p fakeProgram) Address(layout int, _ string) (uint64, error) {
-	return 4096 + halfCacheLine*p.half(layout), nil
+func (s *script) result(q worker.Request) worker.Result {
+	n := float64(q.N)
+	wall := time.Duration((n*s.perOp + max(0, n-s.late)*s.lateExtra) * math.Exp(s.noise*s.random.NormFloat64()))
+	w := &worker.Window{Parallel: s.parallel, First: 1, Main: 1, Intervals: 1, Span: wall, Pinned: q.Pin}
+	timed := wall
+	if q.Pin {
+		w.Idle = time.Duration(n * s.sleep)
+		w.Own = max(1, wall-w.Idle)
+		timed = w.Own
+	}
+	return worker.Result{N: q.N, Timed: timed, Wall: wall, Window: w, Values: []record.Value{
+		{Unit: metric.Time, Amount: float64(timed) / n}, {Unit: metric.Bytes, Amount: s.onceBytes / n},
+	}}
 }
-
-func (r *rig) Release(context.Context, int) {}

@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -9,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/benchrun/benchrun/internal/gobuild/hook"
+	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
@@ -27,77 +28,66 @@ func (e *Engine) Profile(ctx context.Context, job *Job, kinds []record.ProfileKi
 	captures := make([][]record.Capture, len(job.Sides))
 	var workers errgroup.Group
 	if workers.SetLimit(1); job.Group.Method == record.Shared {
-		workers.SetLimit(min(e.Cores, MostWorkers))
+		workers.SetLimit(len(e.cores()))
 	}
 	for i, s := range job.Sides {
-		workers.Go(func() (err error) {
-			captures[i], err = e.profileSide(ctx, job, s, kinds, cpuTime)
-			return err
+		workers.Go(func() error {
+			for _, kind := range kinds {
+				layouts, n := 1, s.Cost().OpsIn(cpuTime/cpuCaptures)
+				switch kind {
+				case record.CPU:
+					layouts = cpuCaptures
+				case record.Heap:
+					n = cmp.Or(s.Cost().Fixed, heapOps(job))
+				}
+				for k := range layouts {
+					c := record.Capture{Kind: kind, N: n, Path: filepath.Join(e.Scratch, fmt.Sprintf("%s-%d.%s", record.FileName(s.Entry.Side), k, kind))}
+					if err := e.capture(ctx, job, s, 1+k%s.Layouts.Ready(), c); err != nil {
+						return err
+					}
+					captures[i] = append(captures[i], c)
+				}
+			}
+			return nil
 		})
 	}
 	return captures, workers.Wait()
 }
 
-func (e *Engine) profileSide(ctx context.Context, job *Job, s *Side, kinds []record.ProfileKind, cpuTime time.Duration) ([]record.Capture, error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	var captures []record.Capture
-	for _, kind := range kinds {
-		processes, n := 1, s.opsIn(cpuTime/cpuCaptures)
-		switch kind {
-		case record.CPU:
-			processes = cpuCaptures
-		case record.Heap:
-			n = heapOps(job)
-		}
-		for i := range processes {
-			path := filepath.Join(e.Scratch, fmt.Sprintf("%s-%d.%s", record.FileName(s.Entry.Side), i, kind))
-			spec := e.spec(job, s, 1+i%s.Layouts.count(), n, hook.Solo)
-			switch {
-			case kind == record.CPU && job.hooked:
-				spec = e.spec(job, s, 1+i%s.Layouts.count(), n, hook.CPUProfile)
-				spec.Hook.Profile = path
-			case kind == record.Heap && job.hooked:
-				spec = e.spec(job, s, 1, n, hook.HeapProfile)
-				spec.Hook.Profile, spec.Hook.Prefault = path, 0
-			case kind == record.Heap:
-				spec.Flags = []string{"-test.memprofile=" + path, "-test.memprofilerate=1"}
-			default:
-				spec.Flags = []string{fmt.Sprintf("-test.%sprofile=%s", kind, path)}
-			}
-			spec.Timeout = e.Timeout
-			if _, err := e.run(ctx, spec); err != nil {
-				return nil, err
-			}
-			captures = append(captures, record.Capture{Kind: kind, Path: path, N: n})
-		}
+// capture has the hook profile the timed window, or else package testing the whole process.
+func (e *Engine) capture(ctx context.Context, job *Job, s *Side, layout int, c record.Capture) error {
+	spec, window := e.spec(job, s, layout), s.Cost().Seen.Window
+	request := worker.Request{N: c.N, Collect: true, OpNanos: s.Cost().PerOp}
+	switch {
+	case window != nil && (c.Kind == record.CPU || c.Kind == record.Heap):
+		spec.Heap, request.Settle, request.Edge, request.Profile, request.Path = c.Kind == record.Heap, true, window.First, c.Kind, c.Path
+	case c.Kind == record.Heap:
+		spec.Flags = []string{"-test.memprofile=" + c.Path, "-test.memprofilerate=1"}
+	default:
+		spec.Flags, spec.Catalog = []string{fmt.Sprintf("-test.%sprofile=%s", c.Kind, c.Path)}, &worker.Catalog{}
 	}
-	return captures, nil
-}
-
-func (s *Side) opsIn(d time.Duration) int {
-	if s.once {
-		return 1
+	if job.Group.Alone {
+		request.Company = worker.AllSiblings
 	}
-	return int(min(max(float64(s.n), float64(d)/s.perOp), mostOps))
+	w := e.Start(spec)
+	var err error
+	if window != nil && !window.Loop && s.Cost().Fixed == 0 {
+		// As under go test, what is set up on first use is not in the measured call.
+		_, err = w.Call(ctx, s.Leaf, worker.Request{N: 1, Company: request.Company})
+	}
+	if err == nil {
+		_, err = w.Call(ctx, s.Leaf, request)
+	}
+	_ = w.Close(ctx) // a parent may miss the siblings that were left out
+	return cmp.Or(err, context.Cause(ctx))
 }
 
 // heapOps is one N for all sides, so that what is allocated once weighs the same in each.
 func heapOps(job *Job) int {
 	n := math.MaxInt
 	for _, s := range job.Sides {
-		allocs, _ := record.Sample{Values: s.seen.Values}.Value(metric.Allocs)
-		n = min(n, s.n, max(1, int(mostRecorded/max(allocs, 0.01))))
+		c := s.Cost()
+		n = min(n, max(c.OpsIn(usualSample), c.Seen.N), max(1, int(mostRecorded/max(c.Seen.Value(metric.Allocs), 0.01))))
 	}
 	return n
-}
-
-// CPUShare is the part of the side's ns/op that it spends on a CPU: below 1 if
-// it waits, and above 1 if it runs in parallel.
-func (s *Side) CPUShare(g *record.Group) float64 {
-	w := s.inspected
-	if g.Method == record.Shared || w.CPU == 0 || w.Span <= w.Runnable {
-		return 1
-	}
-	return float64(w.CPU) / float64(w.Span-w.Runnable)
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/benchrun/benchrun/internal/measure"
-	"github.com/benchrun/benchrun/internal/measure/testbin"
+	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -19,7 +19,7 @@ const MostAncestors = 10
 type origin struct {
 	lineup *lineup
 	top    string
-	leaf   testbin.Benchmark
+	leaf   worker.Benchmark
 	// tried counts the ancestors that have stood in for base.
 	tried int
 	// asked is set once a plain go test has been run for it.

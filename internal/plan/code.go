@@ -10,8 +10,8 @@ import (
 	"sync"
 
 	"github.com/benchrun/benchrun/internal/gobuild"
-	"github.com/benchrun/benchrun/internal/measure"
-	"github.com/benchrun/benchrun/internal/measure/testbin"
+	"github.com/benchrun/benchrun/internal/measure/layout"
+	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/source"
 	"github.com/benchrun/benchrun/internal/source/benchcode"
 	"github.com/benchrun/benchrun/internal/source/callgraph"
@@ -50,13 +50,14 @@ type unit struct {
 	names, tops []string
 	choice      choice
 
-	layouts *measure.Layouts
+	layouts *layout.Pool
+	catalog worker.Catalog
 	// fingerprint is the same for binaries with the same code and data, unless it is "".
 	fingerprint string
-	broken      *testbin.Failure
+	broken      *worker.Failure
 	// offline is set if it is broken for want of a download, which says nothing of its code.
 	offline bool
-	leaves  map[discovery][]*testbin.Leaf
+	leaves  map[discovery][]*worker.Leaf
 	// access reads its call graph, which says whether a top-level benchmark may open a file or start a program.
 	access func() func(top string) callgraph.Access
 	// seen has what each top-level benchmark was watched to read.
@@ -82,7 +83,7 @@ func (c *Code) top() string {
 	return c.dir
 }
 
-func (c *Code) relative(text string) string { return testbin.WithoutFolder(text, c.top()) }
+func (c *Code) relative(text string) string { return worker.WithoutFolder(text, c.top()) }
 
 // inTree returns a path as source.Changed names it.
 func (c *Code) inTree(path string) (string, bool) {
@@ -116,7 +117,7 @@ func (p *Planner) LoadTree(ctx context.Context, label string, tree *source.Tree)
 }
 
 func (p *Planner) load(ctx context.Context, c *Code) (*Code, error) {
-	pattern, err := testbin.ParsePattern(p.Bench)
+	pattern, err := worker.ParsePattern(p.Bench)
 	if err != nil {
 		return nil, fmt.Errorf("-bench: %w", err)
 	}

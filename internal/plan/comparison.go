@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/benchrun/benchrun/internal/measure"
-	"github.com/benchrun/benchrun/internal/measure/testbin"
+	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/system/brief"
 )
@@ -138,7 +138,7 @@ func (p *Planner) comparePackage(ctx context.Context, l *lineup, benchmarks []be
 		}
 	}
 	var jobs []*measure.Job
-	newJob := func(b benchmark, id testbin.Benchmark) *measure.Job {
+	newJob := func(b benchmark, id worker.Benchmark) *measure.Job {
 		job := p.newJob(l.name, p.rowName(id, l.units...), procs)
 		job.Group.Scope, job.Group.Stale, jobs = b.scope, l.stale, append(jobs, job)
 		if l.keys[0] != l.keys[len(l.keys)-1] {
@@ -148,7 +148,7 @@ func (p *Planner) comparePackage(ctx context.Context, l *lineup, benchmarks []be
 	}
 	for i, b := range benchmarks {
 		if b.units == nil {
-			job := newJob(b, testbin.Benchmark{Name: b.top})
+			job := newJob(b, worker.Benchmark{Name: b.top})
 			for _, code := range l.codes {
 				job.Group.Entries = append(job.Group.Entries, &record.Entry{Side: code.Label})
 			}
@@ -164,7 +164,7 @@ func (p *Planner) comparePackage(ctx context.Context, l *lineup, benchmarks []be
 }
 
 // fill gives a job the sides of one leaf.
-func (p *Planner) fill(ctx context.Context, job *measure.Job, loans *loans, b benchmark, own *version, id testbin.Benchmark) (err error) {
+func (p *Planner) fill(ctx context.Context, job *measure.Job, loans *loans, b benchmark, own *version, id worker.Benchmark) (err error) {
 	g, l := job.Group, loans.lineup
 	// There is no version of its own to measure where a head has dropped the benchmark.
 	asIs := p.AsIs && !slices.ContainsFunc(own.heads(), func(side int) bool { return own.dropped(side, id) })

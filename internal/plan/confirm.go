@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/benchrun/benchrun/internal/measure"
-	"github.com/benchrun/benchrun/internal/measure/testbin"
+	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/record/saved"
 	"github.com/benchrun/benchrun/internal/source/benchcode"
@@ -53,7 +53,7 @@ func (p *Planner) confirm(ctx context.Context, checkout *Code, dir string, jobs 
 	}
 	var patterns []string
 	for _, job := range jobs {
-		patterns = append(patterns, testbin.Exactly(p.origins[job].leaf.Name))
+		patterns = append(patterns, worker.Exactly(p.origins[job].leaf.Name))
 	}
 	limited, cancel := context.WithTimeout(ctx, p.Timeout)
 	defer cancel()

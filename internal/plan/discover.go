@@ -3,14 +3,12 @@ package plan
 import (
 	"context"
 	"errors"
-	"runtime"
 	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/benchrun/benchrun/internal/measure"
-	"github.com/benchrun/benchrun/internal/measure/testbin"
+	"github.com/benchrun/benchrun/internal/measure/worker"
 )
 
 // discovery names one run of a top-level benchmark that finds its leaves.
@@ -20,7 +18,7 @@ type discovery struct {
 }
 
 // discover returns the leaves of one top-level benchmark, or none if the unit lacks it.
-func (p *Planner) discover(ctx context.Context, u *unit, top string, procs int) ([]*testbin.Leaf, error) {
+func (p *Planner) discover(ctx context.Context, u *unit, top string, procs int) ([]*worker.Leaf, error) {
 	if u == nil || !slices.Contains(u.tops, top) {
 		return nil, nil
 	}
@@ -34,7 +32,7 @@ func (p *Planner) discover(ctx context.Context, u *unit, top string, procs int) 
 	defer p.spend("discover", time.Now())
 	s := &search{unit: u, discovery: key}
 	err := p.try(ctx, s)
-	u.leaves[key] = s.found
+	s.keep()
 	return s.found, err
 }
 
@@ -44,7 +42,9 @@ type search struct {
 	discovery
 	// limit is the time that its last try was allowed, or 0 for any.
 	limit time.Duration
-	found []*testbin.Leaf
+	// afterEarlier has the benchmarks before it run first.
+	afterEarlier bool
+	found        []*worker.Leaf
 }
 
 // searchesOf lists what is still to be discovered of a top-level benchmark, in those of the units that have it.
@@ -60,18 +60,48 @@ func (p *Planner) searchesOf(top string, units ...*unit) (searches []*search) {
 }
 
 func (p *Planner) try(ctx context.Context, s *search) (err error) {
-	spec := testbin.Spec{Binary: s.unit.layouts.Binary(1), Procs: s.procs, Timeout: p.Timeout}
-	s.found, err = p.Runner.Discover(ctx, spec, s.top, p.pattern, s.limit)
+	spec := worker.Spec{Binary: s.unit.layouts.Binary(1), Procs: s.procs, Catalog: &s.unit.catalog, Timeout: p.Timeout}
+	s.found, err = p.Runner.Discover(ctx, spec, worker.Search{Top: s.top, Pattern: p.pattern, Limit: s.limit, AfterEarlier: s.afterEarlier})
 	return err
 }
 
-func (s *search) cutShort() bool { return slices.ContainsFunc(s.found, (*testbin.Leaf).CutShort) }
+func (s *search) keep() {
+	s.unit.leaves[s.discovery] = s.found
+	s.unit.catalog.Add(s.found)
+}
 
-// stumbled reports whether a leaf failed or skipped, as it may when another process has its port or file.
-func (s *search) stumbled() bool {
-	return slices.ContainsFunc(s.found, func(l *testbin.Leaf) bool {
-		return l.Failure != nil && !l.CutShort() && !errors.Is(l.Failure, testbin.ErrTimeout)
-	})
+func (s *search) cutShort() bool { return slices.ContainsFunc(s.found, (*worker.Leaf).CutShort) }
+
+// stumbles counts the leaves that failed or skipped, as they may when another
+// process has their port or file, or for want of what an earlier benchmark leaves.
+func (s *search) stumbles() (n int) {
+	for _, l := range s.found {
+		if l.Failure != nil && !l.CutShort() && !errors.Is(l.Failure, worker.ErrTimeout) {
+			n++
+		}
+	}
+	return n
+}
+
+// retry tries a search that stumbled again: with no other process, and then after the benchmarks before it.
+func (p *Planner) retry(ctx context.Context, s *search, wasAlone bool) error {
+	if !s.cutShort() {
+		s.limit = 0
+	}
+	if !wasAlone {
+		if err := p.try(ctx, s); err != nil {
+			return err
+		}
+	}
+	if s.stumbles() == 0 || s.found[0].TopPlace == 0 {
+		return nil
+	}
+	again := &search{unit: s.unit, discovery: s.discovery, limit: s.limit, afterEarlier: true}
+	err := p.try(ctx, again)
+	if again.stumbles() < s.stumbles() && len(again.found) >= len(s.found) && !again.cutShort() {
+		s.found = again.found
+	}
+	return err
 }
 
 // discoverAhead builds the units of the searches, and does those side by side, so that discover finds them done.
@@ -86,10 +116,7 @@ func (p *Planner) discoverAhead(ctx context.Context, searches []*search) error {
 	}
 	searches = slices.DeleteFunc(searches, func(s *search) bool { return !s.unit.builds() })
 	defer p.spend("discover", time.Now())
-	workers := min(runtime.GOMAXPROCS(0), measure.MostWorkers, len(searches))
-	if p.OneAtATime {
-		workers = 1
-	}
+	workers := min(p.Jobs, len(searches))
 	end := time.Now().Add(time.Until(p.Deadline) / 2)
 	for open := searches; len(open) > 0; {
 		tried, err := p.sweep(ctx, open, workers, end, len(searches))
@@ -99,15 +126,15 @@ func (p *Planner) discoverAhead(ctx context.Context, searches []*search) error {
 		open = slices.DeleteFunc(tried, func(s *search) bool { return !s.cutShort() })
 	}
 	for _, s := range searches {
-		if workers > 1 && s.stumbled() {
-			if !s.cutShort() {
-				s.limit = 0
-			}
-			if err := p.try(ctx, s); err != nil {
+		s.keep()
+	}
+	for _, s := range searches {
+		if s.stumbles() > 0 {
+			if err := p.retry(ctx, s, workers == 1); err != nil {
 				return err
 			}
+			s.keep()
 		}
-		s.unit.leaves[s.discovery] = s.found
 	}
 	return nil
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/benchrun/benchrun/internal/measure"
-	"github.com/benchrun/benchrun/internal/measure/testbin"
+	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/record/policy"
 	"github.com/benchrun/benchrun/internal/system/brief"
@@ -16,7 +16,7 @@ import (
 
 // skipsWhole reports whether the policy leaves out everything under a top-level benchmark, so that it need not run at all.
 func (p *Planner) skipsWhole(pkg, top string) bool {
-	g := &record.Group{Package: pkg, Name: nameOf(testbin.Benchmark{Name: top})}
+	g := &record.Group{Package: pkg, Name: nameOf(worker.Benchmark{Name: top})}
 	skip := p.excludes(g) && p.excludes(&record.Group{Package: pkg, Name: g.Name + "/\x00"})
 	if skip {
 		p.excluded = append(p.excluded, g)
@@ -31,8 +31,8 @@ func (p *Planner) excludes(g *record.Group) bool {
 
 // finish drops what the policy leaves out, and refuses a plan with nothing in it.
 func (p *Planner) finish(ctx context.Context, jobs []*measure.Job, code *Code) ([]*measure.Job, error) {
-	if len(jobs) > testbin.MostBenchmarks {
-		return nil, testbin.ErrTooMany
+	if len(jobs) > worker.MostBenchmarks {
+		return nil, worker.ErrTooMany
 	}
 	rules := &p.Run.Policy
 	// The policy file's directions win over the benchmarks' own.
@@ -79,7 +79,7 @@ func (p *Planner) nothingMatched(ctx context.Context, code *Code) error {
 	if p.Runner.Skip != "" {
 		selection += fmt.Sprintf(" with -skip %q", p.Runner.Skip)
 	}
-	p.pattern, p.Runner.Skip = testbin.Pattern{{""}}, ""
+	p.pattern, p.Runner.Bench, p.Runner.Skip = worker.Pattern{{""}}, ".", ""
 	for _, u := range code.units {
 		if len(u.tops) > 0 {
 			// The top-level name matched, so the fault lies further down.

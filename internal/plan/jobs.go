@@ -9,12 +9,13 @@ import (
 	"strings"
 
 	"github.com/benchrun/benchrun/internal/measure"
-	"github.com/benchrun/benchrun/internal/measure/testbin"
+	"github.com/benchrun/benchrun/internal/measure/experiment"
+	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
 // nameOf is a leaf's name as rows show it.
-func nameOf(b testbin.Benchmark) string {
+func nameOf(b worker.Benchmark) string {
 	name := b.Name
 	if b.Twin > 0 {
 		top, _, _ := strings.Cut(name, "/")
@@ -27,7 +28,7 @@ func nameOf(b testbin.Benchmark) string {
 }
 
 // rowName is nameOf without the environment's secrets. What the benchmark's own source spells out is none.
-func (p *Planner) rowName(b testbin.Benchmark, units ...*unit) string {
+func (p *Planner) rowName(b worker.Benchmark, units ...*unit) string {
 	top, rest, nested := strings.Cut(nameOf(b), "/")
 	if !nested {
 		return top
@@ -77,7 +78,7 @@ func (p *Planner) newJob(pkg, name string, procs int) *measure.Job {
 const cutNote = "the budget had no room to run it even once"
 
 // addSide gives the job an entry for a leaf of u, which is nil where the side lacks it.
-func addSide(job *measure.Job, label string, u *unit, leaf *testbin.Leaf) {
+func addSide(job *measure.Job, label string, u *unit, leaf *worker.Leaf) {
 	entry := &record.Entry{Side: label}
 	job.Group.Entries = append(job.Group.Entries, entry)
 	switch {
@@ -89,6 +90,6 @@ func addSide(job *measure.Job, label string, u *unit, leaf *testbin.Leaf) {
 			job.Group.Note(cutNote)
 		}
 	default:
-		job.Sides = append(job.Sides, &measure.Side{Entry: entry, Layouts: u.layouts, Leaf: leaf, Root: u.root()})
+		job.Sides = append(job.Sides, &measure.Side{Side: experiment.Side{Entry: entry, Leaf: leaf}, Layouts: u.layouts, Catalog: &u.catalog, Root: u.root()})
 	}
 }

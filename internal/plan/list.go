@@ -17,7 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/benchrun/benchrun/internal/gobuild"
-	"github.com/benchrun/benchrun/internal/measure/testbin"
+	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/source/benchcode"
 	"github.com/benchrun/benchrun/internal/source/callgraph"
@@ -79,7 +79,7 @@ func (p *Planner) refusedUnits(ctx context.Context, c *Code, s selection, refusa
 	if module == "" {
 		return nil
 	}
-	broken := &testbin.Failure{State: record.Failed, Output: c.relative(refusal.Error())}
+	broken := &worker.Failure{State: record.Failed, Output: c.relative(refusal.Error())}
 	text, _ := os.ReadFile(filepath.Join(module, "go.mod"))
 	_, malformed := modfile.ParseLax("go.mod", text, nil)
 	t, _ := p.toolchain(ctx, c, s.dir)
@@ -104,7 +104,7 @@ func (p *Planner) addUnit(c *Code, u *unit, why choice) (err error) {
 		known.choice = max(known.choice, why)
 		return nil
 	}
-	u.leaves, u.seen = map[discovery][]*testbin.Leaf{}, map[string]*reads{}
+	u.leaves, u.seen = map[discovery][]*worker.Leaf{}, map[string]*reads{}
 	u.tests = sync.OnceValues(func() (*benchcode.Package, error) { return benchcode.Load(u.Dir, u.TestFiles) })
 	u.access = sync.OnceValue(func() func(string) callgraph.Access { return u.Access(&p.sources) })
 	if u.names, err = benchcode.Names(u.Dir, u.TestFiles); err != nil {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/benchrun/benchrun/internal/measure/testbin"
+	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -30,7 +30,7 @@ type loan struct {
 
 // choose returns the version of a leaf to measure: base's, or else a head's, or else each side's own.
 // It marks as obsolete the heads that removed the leaf, and at which base's version does not build.
-func (s *loans) choose(ctx context.Context, g *record.Group, own *version, top string, id testbin.Benchmark, obsolete map[int]bool) (*version, error) {
+func (s *loans) choose(ctx context.Context, g *record.Group, own *version, top string, id worker.Benchmark, obsolete map[int]bool) (*version, error) {
 	running := slices.DeleteFunc(own.heads(), func(side int) bool { return !own.runs(side, id) })
 	dropped := slices.DeleteFunc(own.heads(), func(side int) bool { return !own.dropped(side, id) })
 	// A benchmark that head breaks is reported as that.
@@ -80,7 +80,7 @@ func (s *loans) choose(ctx context.Context, g *record.Group, own *version, top s
 }
 
 // withOwn returns the lent version, but for heads where that does not run, or whose own benchmark fails.
-func (v *version) withOwn(own *version, id testbin.Benchmark) *version {
+func (v *version) withOwn(own *version, id worker.Benchmark) *version {
 	mixed := &version{units: slices.Clone(v.units), leaves: slices.Clone(v.leaves), found: slices.Clone(v.found)}
 	for _, side := range own.heads() {
 		if !v.runs(side, id) || own.leaf(0, id) != nil && !own.runs(side, id) && !own.dropped(side, id) {

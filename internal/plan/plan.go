@@ -16,7 +16,8 @@ import (
 
 	"github.com/benchrun/benchrun/internal/gobuild"
 	"github.com/benchrun/benchrun/internal/measure"
-	"github.com/benchrun/benchrun/internal/measure/testbin"
+	"github.com/benchrun/benchrun/internal/measure/layout"
+	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/source/callgraph"
 )
@@ -35,8 +36,8 @@ type Options struct {
 	Build   gobuild.Options
 	// AsIs measures each side's own version of an edited benchmark.
 	AsIs bool
-	// OneAtATime keeps discoveries from running side by side.
-	OneAtATime bool
+	// Jobs is how many benchmark processes may run side by side.
+	Jobs int
 	// Deadline, if set, is the end of the run, of which discovery leaves half for measuring.
 	Deadline time.Time
 	// ListAll lists the sub-benchmarks even of packages that a change cannot affect.
@@ -46,7 +47,7 @@ type Options struct {
 // Planner plans the jobs of one run. Close it once they are measured.
 type Planner struct {
 	Options
-	Runner *testbin.Runner
+	Runner *worker.Runner
 	// Run gives the policy, and takes notices and the time spent.
 	Run *record.Run
 	// Progress is told each step of a phase.
@@ -55,7 +56,7 @@ type Planner struct {
 	// Only, if set, narrows a comparison to the top-level benchmark above this one.
 	Only *record.Group
 
-	pattern testbin.Pattern
+	pattern worker.Pattern
 	// excluded holds what the policy left out, whose patterns therefore did match.
 	excluded []*record.Group
 	// unlisted is set when some packages are known only by their top-level benchmarks.
@@ -112,9 +113,9 @@ func (p *Planner) build(ctx context.Context, units ...*unit) error {
 				return err
 			} else if err != nil {
 				u.offline = u.Unresolved && u.code.Tree != nil && u.Toolchain.Download() != nil
-				u.broken = &testbin.Failure{State: record.Failed, Output: u.code.relative(err.Error())}
+				u.broken = &worker.Failure{State: record.Failed, Output: u.code.relative(err.Error())}
 			} else {
-				u.layouts, u.fingerprint = &measure.Layouts{Program: program}, program.Fingerprint()
+				u.layouts, u.fingerprint = &layout.Pool{Program: program}, program.Fingerprint()
 			}
 			return nil
 		})

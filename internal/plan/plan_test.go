@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/benchrun/benchrun/internal/measure/testbin"
+	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -38,14 +38,14 @@ func TestAFailedParentGetsARowOnlyWhereNoLeafTellsOfIt(t *testing.T) {
 	} {
 		var units []*unit
 		for _, names := range []string{c.base, c.head} {
-			var leaves []*testbin.Leaf
+			var leaves []*worker.Leaf
 			for name := range strings.FieldsSeq(names) {
-				leaf := &testbin.Leaf{Benchmark: testbin.Benchmark{Name: strings.TrimSuffix(name, "!")}}
+				leaf := &worker.Leaf{Benchmark: worker.Benchmark{Name: strings.TrimSuffix(name, "!")}}
 				if leaves = append(leaves, leaf); leaf.Name != name {
-					leaf.Failure = &testbin.Failure{State: record.Failed}
+					leaf.Failure = &worker.Failure{State: record.Failed}
 				}
 			}
-			units = append(units, &unit{tops: []string{"P"}, leaves: map[discovery][]*testbin.Leaf{{"P", 1}: leaves}})
+			units = append(units, &unit{tops: []string{"P"}, leaves: map[discovery][]*worker.Leaf{{"P", 1}: leaves}})
 		}
 		v, err := new(Planner).discoverOn(t.Context(), units, "P", 1)
 		if err != nil {

@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"github.com/benchrun/benchrun/internal/measure"
-	"github.com/benchrun/benchrun/internal/measure/testbin"
+	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
 // found is a leaf and where it was found.
 type found struct {
 	unit  *unit
-	leaf  *testbin.Leaf
+	leaf  *worker.Leaf
 	procs int
 }
 
@@ -42,7 +42,7 @@ func (p *Planner) discoverAll(ctx context.Context, code *Code) ([]found, error) 
 	var all []found
 	for _, u := range units {
 		if u.broken != nil {
-			all = append(all, found{u, &testbin.Leaf{Benchmark: testbin.Benchmark{Name: unbuilt}, Failure: u.broken}, p.Procs[0]})
+			all = append(all, found{u, &worker.Leaf{Benchmark: worker.Benchmark{Name: unbuilt}, Failure: u.broken}, p.Procs[0]})
 			continue
 		}
 		for _, top := range u.tops {

@@ -4,35 +4,30 @@ import (
 	"context"
 	"slices"
 
-	"github.com/benchrun/benchrun/internal/measure/testbin"
+	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
 // version is one top-level benchmark as it runs on each side.
 type version struct {
 	units  []*unit
-	leaves []map[testbin.Benchmark]*testbin.Leaf
+	leaves []map[worker.Benchmark]*worker.Leaf
 	// order lists the leaves of all sides once each.
-	order []testbin.Benchmark
-	found [][]*testbin.Leaf
-}
-
-// identity drops what may differ between sides for the same leaf.
-func identity(b testbin.Benchmark) testbin.Benchmark {
-	return testbin.Benchmark{Name: b.Name, Twin: b.Twin}
+	order []worker.Benchmark
+	found [][]*worker.Leaf
 }
 
 func (p *Planner) discoverOn(ctx context.Context, units []*unit, top string, procs int) (*version, error) {
 	v := &version{units: units}
-	seen := map[testbin.Benchmark]bool{}
+	seen := map[worker.Benchmark]bool{}
 	for _, u := range units {
 		leaves, err := p.discover(ctx, u, top, procs)
 		if err != nil {
 			return nil, err
 		}
-		byName := map[testbin.Benchmark]*testbin.Leaf{}
+		byName := map[worker.Benchmark]*worker.Leaf{}
 		for _, leaf := range leaves {
-			id := identity(leaf.Benchmark)
+			id := leaf.Benchmark
 			if byName[id] = leaf; !seen[id] {
 				seen[id], v.order = true, append(v.order, id)
 			}
@@ -41,16 +36,16 @@ func (p *Planner) discoverOn(ctx context.Context, units []*unit, top string, pro
 	}
 	v.order = slices.DeleteFunc(slices.Clone(v.order), v.standsIn)
 	if len(v.order) == 0 && slices.ContainsFunc(units, func(u *unit) bool { return u != nil && u.broken != nil }) {
-		v.order = []testbin.Benchmark{{Name: top}}
+		v.order = []worker.Benchmark{{Name: top}}
 	}
 	return v, nil
 }
 
 // standsIn reports whether id is only a parent that failed or skipped before
 // it reached leaves that another side has. Their rows then tell of it.
-func (v *version) standsIn(id testbin.Benchmark) bool {
+func (v *version) standsIn(id worker.Benchmark) bool {
 	for _, own := range v.leaves {
-		unreached := func(other testbin.Benchmark) bool { return isBelow(other.Name, id.Name) && own[other] == nil }
+		unreached := func(other worker.Benchmark) bool { return isBelow(other.Name, id.Name) && own[other] == nil }
 		if leaf := own[id]; leaf != nil && (leaf.Failure == nil || !slices.ContainsFunc(v.order, unreached)) {
 			return false
 		}
@@ -63,9 +58,9 @@ func isBelow(name, parent string) bool {
 }
 
 // leaf returns a side's leaf, or the failure that kept it from being found, or nil if the side lacks it.
-func (v *version) leaf(side int, id testbin.Benchmark) *testbin.Leaf {
+func (v *version) leaf(side int, id worker.Benchmark) *worker.Leaf {
 	if u := v.units[side]; u != nil && u.broken != nil {
-		return &testbin.Leaf{Failure: u.broken}
+		return &worker.Leaf{Failure: u.broken}
 	}
 	if leaf := v.leaves[side][id]; leaf != nil {
 		return leaf
@@ -78,14 +73,14 @@ func (v *version) leaf(side int, id testbin.Benchmark) *testbin.Leaf {
 	return nil
 }
 
-func (v *version) runs(side int, id testbin.Benchmark) bool {
+func (v *version) runs(side int, id worker.Benchmark) bool {
 	leaf := v.leaf(side, id)
 	return leaf != nil && leaf.Failure == nil
 }
 
 // cutShort reports whether any side's leaves are not all known.
 func (v *version) cutShort() bool {
-	return slices.ContainsFunc(slices.Concat(v.found...), (*testbin.Leaf).CutShort)
+	return slices.ContainsFunc(slices.Concat(v.found...), (*worker.Leaf).CutShort)
 }
 
 // heads lists the sides after base.
@@ -97,7 +92,7 @@ func (v *version) heads() (sides []int) {
 }
 
 // dropped reports whether a head removes or skips a leaf that runs at base.
-func (v *version) dropped(side int, id testbin.Benchmark) bool {
+func (v *version) dropped(side int, id worker.Benchmark) bool {
 	leaf := v.leaf(side, id)
 	return v.runs(0, id) && (leaf == nil || leaf.Failure != nil && leaf.Failure.State == record.Skipped)
 }

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,9 +61,7 @@ func (p *Planner) watchAll(ctx context.Context, lineups []*lineup) error {
 	defer cancel()
 	found := make([]*reads, len(suspects))
 	var group errgroup.Group
-	if group.SetLimit(runtime.GOMAXPROCS(0)); p.OneAtATime {
-		group.SetLimit(1)
-	}
+	group.SetLimit(p.Jobs)
 	for i, s := range suspects {
 		group.Go(func() error {
 			p.Progress("watching", i, len(suspects), s.top)

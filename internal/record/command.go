@@ -9,7 +9,7 @@ import (
 // Settings is the part of the command that says what is measured and how.
 // Samples may be pooled only from runs that agree in it.
 func (r *Run) Settings() string {
-	words := WithoutFlags(r.Command, "base", "head", "patch", "shard", "seed", "budget", "timeout", "threshold", "profile")
+	words := WithoutFlags(r.Command, "base", "head", "patch", "shard", "seed", "budget", "timeout", "threshold", "precision", "jobs", "profile")
 	words = slices.DeleteFunc(words, func(word string) bool {
 		return slices.Contains([]string{"./...", "-strict", "-no-profile", "-profile-block", "-profile-mutex"}, word)
 	})

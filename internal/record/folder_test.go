@@ -62,7 +62,7 @@ func TestASampleFileCutAnywhereNeverPassesForWhole(t *testing.T) {
 		if run.Complete || len(run.Errors) == 0 {
 			t.Errorf("the first %d bytes pass for the whole", size)
 		}
-		for _, nanos := range run.Groups[0].Entries[1].Values(Shared, metric.Time) {
+		for _, nanos := range run.Groups[0].Entries[1].Values(Regime{Method: Shared}, metric.Time) {
 			if nanos != 1.125 {
 				t.Errorf("the first %d bytes give %v ns/op", size, nanos)
 			}

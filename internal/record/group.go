@@ -16,7 +16,7 @@ const (
 	Shared Method = "shared-core"
 	// Turns runs one side at a time, on all cores and the wall clock.
 	Turns Method = "turns"
-	// Counts is a short run with equal N on all sides, for memory units only.
+	// Counts is a short run with equal N on all sides, for memory units only. Only format 1 has it.
 	Counts Method = "counts"
 	// Saved samples were read from go test output, and are not paired.
 	Saved Method = "saved"
@@ -50,15 +50,22 @@ type Group struct {
 	Scope Scope  `json:"scope,omitempty"`
 
 	Method Method `json:"method,omitempty"`
+	// Alone and Length are the rest of the Regime that holds.
+	Alone  bool   `json:"alone,omitempty"`
+	Length Length `json:"length,omitempty"`
+	// Audited is set if no verdict stands until a sample of Full length agrees. Format 1 has none.
+	Audited bool `json:"audited,omitempty"`
+	// Stopped says why sampling ended, if it had more to ask.
+	Stopped string `json:"stopped,omitempty"`
 	// Reason says why the sides took turns.
 	Reason string `json:"reason,omitempty"`
 	// TurnUnits are custom metrics that depend on the wall clock, and so come
-	// from turns even when Method is Shared.
+	// from turns even when Method is Shared. Only format 1 has them.
 	TurnUnits []metric.Unit `json:"turn_units,omitempty"`
 	// ExactUnits are those that saved output declares free of noise.
 	ExactUnits []metric.Unit `json:"exact_units,omitempty"`
 	// CollectorShare is the part of the CPU time spent collecting garbage.
-	// A shared core charges it in full where other cores would hide it.
+	// A shared core charges it in full where other cores would hide it. Only format 1 has it.
 	CollectorShare float64 `json:"collector_share,omitempty"`
 
 	// Stale names git-ignored code that all sides were built with, though the change may regenerate it.
@@ -67,14 +74,6 @@ type Group struct {
 	Notes []string `json:"notes,omitempty"`
 	// Entries has the baseline first. A lone entry has nothing to be compared with.
 	Entries []*Entry `json:"sides"`
-}
-
-// MethodFor returns the method whose samples stand for unit.
-func (g *Group) MethodFor(unit metric.Unit) Method {
-	if slices.Contains(g.TurnUnits, unit) {
-		return Turns
-	}
-	return g.Method
 }
 
 // Units lists the units that any side reported, in the order that go test prints them.
@@ -100,7 +99,10 @@ func (g *Group) Units() []metric.Unit {
 
 // Values returns the figures that stand for one side in one unit, in the order taken.
 func (g *Group) Values(e *Entry, unit metric.Unit) []float64 {
-	return e.Values(g.MethodFor(unit), unit)
+	if i := e.Columns.index(unit); i >= 0 {
+		return e.Columns.units[i].amounts()
+	}
+	return e.values(unit, func(s Sample) bool { return g.shows(s, unit) })
 }
 
 // Note adds a remark unless the group already has it.
@@ -152,14 +154,14 @@ type Entry struct {
 	Columns Columns `json:"-"`
 }
 
-// Values returns the entry's figures in one unit from one method, in the order taken.
-func (e *Entry) Values(m Method, unit metric.Unit) []float64 {
-	if i := e.Columns.index(unit); i >= 0 && m == Saved {
-		return e.Columns.units[i].amounts()
-	}
-	var values []float64
+// Values returns the entry's figures in one unit from one regime, in the order taken.
+func (e *Entry) Values(r Regime, unit metric.Unit) []float64 {
+	return e.values(unit, func(s Sample) bool { return s.Regime() == r })
+}
+
+func (e *Entry) values(unit metric.Unit, counts func(Sample) bool) (values []float64) {
 	for _, s := range e.Samples {
-		if v, ok := s.Value(unit); ok && s.Method == m {
+		if v, ok := s.Value(unit); ok && counts(s) {
 			values = append(values, v)
 		}
 	}

@@ -49,7 +49,9 @@ func Load(dir string) (*Run, error) {
 		// run.json may be older than the samples of a run that was killed.
 		for _, e := range g.Entries {
 			if g.Method == "" && len(e.Samples) > 0 {
-				g.Method = e.Samples[0].Method
+				first := e.Samples[0]
+				g.Method, g.Alone, g.Length = first.Method, first.Alone, first.Length
+				g.Audited = run.Format > 1
 			}
 		}
 	}
@@ -128,14 +130,13 @@ func attachSample(fields []string, side string, groups map[int]*Group) *Sample {
 	round, errRound := strconv.Atoi(fields[2])
 	layout, errLayout := strconv.Atoi(fields[3])
 	n, values, ok := ParseFigures(fields[4:])
-	methods := []Method{Shared, Turns, Counts, Saved}
-	method := slices.Index(methods, Method(fields[1]))
-	if errors.Join(errID, errRound, errLayout) != nil || !ok || method < 0 || groups[id] == nil {
+	regime, known := regimes[fields[1]]
+	if errors.Join(errID, errRound, errLayout) != nil || !ok || !known || groups[id] == nil {
 		return nil
 	}
 	for _, e := range groups[id].Entries {
 		if e.Side == side {
-			e.Samples = append(e.Samples, Sample{Method: methods[method], Round: round, Layout: layout, N: n, Values: values})
+			e.Samples = append(e.Samples, Sample{Method: regime.Method, Alone: regime.Alone, Length: regime.Length, Round: round, Layout: layout, N: n, Values: values})
 			return &e.Samples[len(e.Samples)-1]
 		}
 	}

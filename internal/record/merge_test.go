@@ -85,7 +85,7 @@ func TestMergeNamesAnUnfinishedShardAndAnotherMachine(t *testing.T) {
 	if notices := strings.Join(run.Notices, "\n"); !strings.Contains(notices, "shard 1/2 on one") || !strings.Contains(notices, "shard 2/2 on two") {
 		t.Errorf("the machines are not named: %q", notices)
 	}
-	if got := run.Groups[1].Entries[0].Values(record.Turns, metric.Time); !slices.Equal(got, []float64{2}) {
+	if got := run.Groups[1].Entries[0].Values(record.Regime{Method: record.Turns}, metric.Time); !slices.Equal(got, []float64{2}) {
 		t.Errorf("the second shard's samples are %v", got)
 	}
 }

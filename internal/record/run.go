@@ -32,7 +32,7 @@ type Run struct {
 	Kind    Kind      `json:"kind"`
 	Tool    string    `json:"benchrun"`
 	Started time.Time `json:"started"`
-	// Seconds is the wall time of each phase: build, discover, pilot, link, sample, profile and total.
+	// Seconds is the wall time of each phase: build, watch, discover, confirm, calibrate, link, sample, audit, profile and total.
 	Seconds map[string]float64 `json:"seconds,omitempty"`
 	// Complete is false for a run that was interrupted or killed.
 	Complete bool `json:"complete"`
@@ -45,6 +45,8 @@ type Run struct {
 	Policy    Policy     `json:"policy"`
 	// BasePolicy is the policy that the change replaces, if it edits the policy file.
 	BasePolicy *Policy `json:"base_policy,omitempty"`
+	// Precision, if set, is how far an interval may reach either way before sampling stops.
+	Precision float64 `json:"precision,omitempty"`
 	// Comparisons is how many pairs of sides share the whole run's
 	// false-alarm allowance. A shard counts those of the other shards too.
 	Comparisons int    `json:"comparisons"`

@@ -7,9 +7,12 @@ import (
 	"github.com/benchrun/benchrun/internal/metric"
 )
 
-// Sample is the result of one process.
+// Sample is one side's result in one round.
 type Sample struct {
+	// Method, Alone and Length are its Regime.
 	Method Method
+	Alone  bool
+	Length Length
 	// Round is shared by the samples of a group that were taken together. It
 	// rises along an entry's samples.
 	Round int

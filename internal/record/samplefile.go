@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -17,7 +16,7 @@ import (
 // A side's samples are one file in the Go benchmark format. Each begins with a
 // line that other tools ignore:
 //
-//	# GROUP METHOD ROUND LAYOUT N [figures]
+//	# GROUP REGIME ROUND LAYOUT N [figures]
 //
 // The figures that stand for the side follow as an ordinary result line. Those
 // that only served as a check stay on the first line, out of benchstat's sight.
@@ -66,11 +65,11 @@ func (s *sampleFile) add(g *Group, sample Sample) {
 		s.pkg = g.Package
 		s.pending = fmt.Appendf(s.pending, "pkg: %s\n", g.Package)
 	}
-	s.pending = fmt.Appendf(s.pending, "# %d %s %d %d %d", g.ID, sample.Method, sample.Round, sample.Layout, sample.N)
+	s.pending = fmt.Appendf(s.pending, "# %d %s %d %d %d", g.ID, sample.Regime(), sample.Round, sample.Layout, sample.N)
 	var shown []byte
 	for _, v := range sample.Values {
 		to := &s.pending
-		if g.MethodFor(v.Unit) == sample.Method {
+		if g.shows(sample, v.Unit) {
 			to = &shown
 		}
 		*to = strconv.AppendFloat(append(*to, ' '), v.Amount, 'f', -1, 64)
@@ -117,15 +116,7 @@ func (f *Folder) Add(g *Group, e *Entry, sample Sample) error {
 	return nil
 }
 
-// Withdraw drops the samples that a group has taken from a round on.
-func (f *Folder) Withdraw(g *Group, round int) error {
-	for _, e := range g.Entries {
-		e.Samples = slices.DeleteFunc(e.Samples, func(s Sample) bool { return s.Round >= round })
-	}
-	return f.Rewrite()
-}
-
-// Rewrite puts the files in the groups' order and in step with their final methods.
+// Rewrite puts the files in the groups' order and in step with their final regimes.
 func (f *Folder) Rewrite() error {
 	type part struct {
 		group *Group

@@ -48,6 +48,9 @@ func (m *match) notes() []phrase {
 		if r.Accepted != "" {
 			notes = append(notes, "accepted: "+prose(r.Accepted))
 		}
+		if r.Stopped != "" {
+			notes = append(notes, "sampling stopped because "+prose(r.Stopped))
+		}
 		notes = append(notes, mapped(r.Notes, prose)...)
 	}
 	return distinct(notes)

@@ -47,7 +47,7 @@ func (s *Session) complete(ctx context.Context, planned []*measure.Job) error {
 			return err
 		}
 	}
-	if slices.ContainsFunc(jobs, func(job *measure.Job) bool { return len(job.Sides) > 0 && !job.Finished }) {
+	if slices.ContainsFunc(jobs, func(job *measure.Job) bool { return job.Group.Stopped == measure.BudgetEnded }) {
 		s.Run.Notice("the budget ended while some benchmarks still wanted samples; raise -budget, or narrow -bench")
 	}
 	if err := s.confirm(ctx, jobs); err != nil {

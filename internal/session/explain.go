@@ -12,7 +12,7 @@ import (
 	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/hotspot"
 	"github.com/benchrun/benchrun/internal/measure"
-	"github.com/benchrun/benchrun/internal/measure/testbin"
+	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/report/progress"
@@ -45,7 +45,7 @@ func (s *Session) explain(ctx context.Context, jobs []*measure.Job) error {
 	for i, subject := range subjects {
 		s.Progress.Show(progress.Step{Phase: "profiling", Done: i, Total: len(subjects), What: subject.job.Group.Name})
 		err := s.explainOne(ctx, subject)
-		var failure *testbin.Failure
+		var failure *worker.Failure
 		switch {
 		case errors.Is(err, errBudget):
 			s.Run.Notice("the budget ended with %d benchmarks not profiled", len(subjects)-i)
@@ -151,7 +151,7 @@ func (s *Session) explainOne(ctx context.Context, sub subject) error {
 				continue
 			}
 			if r.Unit == metric.Time && nanos != nil {
-				h.CPUNanos = *nanos * side.CPUShare(g)
+				h.CPUNanos = *nanos * side.Cost().CPUShare
 			}
 		}
 		sides = append(sides, h)

@@ -59,7 +59,7 @@ func (r *commitRange) resume(old *record.Run) error {
 	if old.Machine != run.Machine {
 		run.Notice("earlier points were measured on another machine (%s, %d cores), each against base there", old.Machine.CPU, old.Machine.Cores)
 	}
-	run.Format, run.Started, run.Groups, run.Comparisons, run.Revisions = old.Format, old.Started, old.Groups, old.Comparisons, old.Revisions
+	run.Format, run.Started, run.Groups, run.Comparisons, run.Revisions = record.Format, old.Started, old.Groups, old.Comparisons, old.Revisions
 	r.describe(r.head)
 	for phase, seconds := range old.Seconds {
 		run.Spend(phase, time.Duration(seconds*float64(time.Second)))

@@ -89,5 +89,5 @@ func ask(t *compare.Table, row *compare.Row, most int) []compare.Question {
 	if row.Samples >= most {
 		return nil
 	}
-	return []compare.Question{{Base: t.Group.Entries[0], Head: row.Entry, Unit: row.Unit, Method: row.Method, Rounds: row.Samples}}
+	return []compare.Question{{Base: t.Group.Entries[0], Head: row.Entry, Unit: row.Unit, Rounds: row.Samples}}
 }

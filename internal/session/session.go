@@ -3,6 +3,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +13,7 @@ import (
 
 	"github.com/benchrun/benchrun/internal/hotspot"
 	"github.com/benchrun/benchrun/internal/measure"
-	"github.com/benchrun/benchrun/internal/measure/testbin"
+	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/plan"
 	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/report/progress"
@@ -32,6 +33,8 @@ type Config struct {
 	Budget time.Duration
 	// Threshold is 0 unless the user set it.
 	Threshold float64
+	// Precision, if set, is how far an interval may reach either way before sampling stops.
+	Precision float64
 	Strict    bool
 	// ProfileKinds is empty for no profiles. Profile picks benchmarks beyond the default ones.
 	ProfileKinds []record.ProfileKind
@@ -50,7 +53,7 @@ type Session struct {
 	// started is when this process began, which for a resumed run is not Run.Started.
 	started time.Time
 	cache   *cache.Cache
-	runner  *testbin.Runner
+	runner  *worker.Runner
 	planner *plan.Planner
 	engine  *measure.Engine
 	// rebase replaces the jobs whose base does not work. Only a comparison has it.
@@ -67,7 +70,7 @@ var errBudget = errors.New("the budget ended while building and discovering, bef
 func Do(ctx context.Context, cfg Config, run *record.Run, work func(context.Context, *Session) error) (*Session, error) {
 	s := &Session{Config: cfg, Run: run, started: time.Now(), touched: map[string]func(string, int, int) bool{}}
 	run.Started, run.Machine = s.started.UTC().Truncate(time.Second), thisMachine()
-	run.Policy.Threshold, run.Policy.Strict = cfg.Threshold, cfg.Strict
+	run.Policy.Threshold, run.Policy.Strict, run.Precision = cfg.Threshold, cfg.Strict, cfg.Precision
 	s.Progress.Show(progress.Step{Phase: "listing packages"})
 	defer s.Progress.Clear()
 	if err := s.open(); err != nil {
@@ -113,22 +116,23 @@ func (s *Session) open() (err error) {
 	if s.cache, err = cache.Open(); err != nil {
 		return err
 	}
-	if s.runner, err = testbin.NewRunner(s.TestFlags); err != nil {
+	if s.runner, err = worker.NewRunner(s.TestFlags); err != nil {
 		return err
 	}
-	s.runner.Skip, s.Plan.Build.Cache = s.Skip, s.cache
-	if s.Measure.TurnsReason == "" && !testbin.CanShare() {
-		s.Measure.TurnsReason = "a shared core needs Linux"
+	s.runner.Bench, s.runner.Skip, s.Plan.Build.Cache = s.Plan.Bench, s.Skip, s.cache
+	machine := measure.ThisMachine()
+	if s.Plan.Jobs = cmp.Or(s.Measure.Jobs, machine.Safe); s.Measure.TurnsReason != "" {
+		s.Plan.Jobs = 1
 	}
-	s.Plan.OneAtATime = s.Measure.TurnsReason != ""
 	// Shards must all list the same benchmarks, and a range finds them again by name.
 	if kind := s.Run.Kind; s.Budget > 0 && s.Shard == nil && kind != record.Bisect && kind != record.History {
 		s.Plan.Deadline = s.started.Add(s.Budget)
 	}
 	s.planner = s.newPlanner()
-	s.engine = &measure.Engine{Options: s.Measure, Bench: s.runner, Scratch: s.runner.Scratch(), Hottest: hotspot.Hottest, Now: time.Now, Progress: func(at measure.Status) {
+	s.engine = &measure.Engine{Options: s.Measure, Machine: machine, Start: s.runner.Start, Scratch: s.runner.Scratch(), Hottest: hotspot.Hottest}
+	s.engine.Progress = func(at measure.Status) {
 		s.Progress.Show(progress.Step{Phase: "measuring", Done: at.Done, Total: at.Total, Left: at.Left, What: at.Benchmark})
-	}}
+	}
 	return nil
 }
 

@@ -18,7 +18,7 @@ import (
 
 func (l *lab) runBenchrun(ctx context.Context, t *trial) error {
 	out := filepath.Join(l.dir, "run")
-	args := []string{"compare", "-no-profile", "-base", "HEAD", "-out", out, "./" + t.Set}
+	args := []string{"compare", "-no-profile", "-base", "HEAD", "-out", out, "./" + t.Set + "/..."}
 	if t.Threshold != "" {
 		args = append(args, "-threshold", t.Threshold)
 	}
@@ -53,9 +53,11 @@ func rowOf(g *record.Group, r *compare.Row) row {
 			out.Seconds += nanos * float64(s.N) / 1e9
 		}
 	}
-	head := g.Values(g.Entries[1], metric.Time)
-	for i, base := range g.Values(g.Entries[0], metric.Time) {
-		out.Noise = append(out.Noise, math.Log(head[i]/base))
+	head := g.Entries[1].Values(g.Regime(), metric.Time)
+	for i, base := range g.Entries[0].Values(g.Regime(), metric.Time) {
+		if i < len(head) {
+			out.Noise = append(out.Noise, math.Log(head[i]/base))
+		}
 	}
 	return out
 }
@@ -69,7 +71,7 @@ func (ts timings) add(side int, output []byte) error {
 	reader := benchfmt.NewReader(bytes.NewReader(output), "output")
 	for reader.Scan() {
 		if result, ok := reader.Result().(*benchfmt.Result); ok {
-			name := string(result.Name.Base())
+			name := result.GetConfig("pkg") + " " + result.Name.String()
 			seconds, _ := result.Value("sec/op")
 			ts[side][name] = append(ts[side][name], seconds)
 		}
@@ -101,7 +103,7 @@ func (t *trial) addRival(r row) {
 func (l *lab) runUsual(ctx context.Context, t *trial) error {
 	ts := newTimings()
 	for side, dir := range []string{l.base, l.head} {
-		output, err := l.command(ctx, dir, "go", "test", "-run=^$", "-bench=.", "-count=10", "./"+t.Set)
+		output, err := l.command(ctx, dir, "go", "test", "-run=^$", "-bench=.", "-count=10", "-timeout=0", "./"+t.Set+"/...")
 		if err == nil {
 			err = ts.add(side, output)
 		}
@@ -141,7 +143,7 @@ func (l *lab) runInTurns(ctx context.Context, t *trial) error {
 					return row{}, err
 				}
 			}
-			return ts.judge(string(bytes.TrimPrefix(name, []byte("Benchmark")))), nil
+			return ts.judge(slices.Collect(maps.Keys(ts[0]))[0]), nil
 		}
 		r, err := measure()
 		if first := r.Verdict; err == nil && compare.Verdict(first).Changed() {

@@ -1,9 +1,20 @@
-// Package hook makes the build overlay that lets benchrun see a benchmark's
-// timed window from inside, and defines what the two say to each other.
+// Package hook makes the build overlay that lets benchrun drive a test binary from inside.
 //
-// The overlay renames a few methods of testing.B and adds wrappers under the
-// old names. The wrappers do nothing unless the variable Env is set. Files in
-// src are compiled as part of the user's standard library, so they keep to Go 1.20.
+// The overlay renames a few methods of testing.B and adds wrappers under the old names, which do
+// nothing unless the variable Env is set. The binary then walks its benchmarks as under go test, and
+// stops at each to be told what to do. Both ways a message is one line: a verb, then keys and values,
+// all separated by tabs. The hook's lines start with a token, so that no output can pass for one.
+//
+//	hook: hello                the runner answers with any line, to show that it can be heard
+//	hook: at name=NAME         the runner answers with next, or with call
+//	hook: ready                only if the call asked to meet; the runner answers with go
+//	hook: result name=NAME ... for a leaf, the runner again answers with next or call
+//
+// A parent's result comes after all that its children say. Once the runner closes
+// standard input, every answer is next, so that the process ends as it would by itself.
+//
+// The files in src are compiled as part of the user's standard library. They keep to
+// Go 1.20, and import only what package testing already does.
 package hook
 
 import (
@@ -13,30 +24,33 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 )
+
+// Env is the variable that carries the token, and after a space any of "files" and "heap":
+// to report the files that are opened, and to leave the heap unprofiled until a call asks.
+const Env = "BENCHRUN_HOOK"
+
+// Probe is a package that compiles only if the whole overlay does.
+const Probe = "testing/internal/testdeps"
 
 //go:embed src
 var sources embed.FS
 
 // added maps each file under GOROOT/src that the overlay adds to its source.
 var added = map[string]string{
-	"testing/benchrun.go":                   "src/window.go.in",
-	"testing/benchrun_settle.go":            "src/settle.go.in",
-	"testing/benchrun_report.go":            "src/report.go.in",
 	"testing/benchrun_serve.go":             "src/serve.go.in",
+	"testing/benchrun_window.go":            "src/window.go.in",
 	"testing/benchrun_linux.go":             "src/linux.go.in",
 	"testing/benchrun_other.go":             "src/other.go.in",
 	"testing/internal/testdeps/benchrun.go": "src/profile.go.in",
-	"internal/benchrun/benchrun.go":         "src/channel.go.in",
 }
 
-// Probe is a package that compiles only if the whole overlay does.
-const Probe = "testing/internal/testdeps"
-
-var wrapped = regexp.MustCompile(`(?m)^func \(b \*B\) (runN|StartTimer|StopTimer|ResetTimer|Elapsed|RunParallel)\(`)
+var wrapped = regexp.MustCompile(`(?m)^func \(b \*B\) (run1|StartTimer|StopTimer|ResetTimer|Elapsed|RunParallel)\(`)
 
 const wrappedCount = 6
+
+// loopCount finds the field that only b.Loop sets, which has had two names.
+var loopCount = regexp.MustCompile(`b\.(loop\.n|loopN)\b`)
 
 // Files returns the overlay for the toolchain at goroot: contents by full path.
 func Files(goroot string) (map[string][]byte, error) {
@@ -49,66 +63,17 @@ func Files(goroot string) (map[string][]byte, error) {
 	if len(wrapped.FindAll(text, -1)) != wrappedCount {
 		return nil, fmt.Errorf("%s lacks the methods that benchrun wraps", original)
 	}
+	loops := "false"
+	if field := loopCount.Find(text); field != nil {
+		loops = string(field) + " > 0"
+	}
 	text = wrapped.ReplaceAll(text, []byte("func (b *B) benchrun_${1}("))
-	files := map[string][]byte{original: bytes.Replace(text, []byte("\truntime.GC()\n"), []byte("\tbenchrunCollect()\n"), 1)}
+	text = bytes.Replace(text, []byte("\truntime.GC()\n"), []byte("\tif benchrunCollects(b) { runtime.GC() }\n"), 1)
+	files := map[string][]byte{original: fmt.Appendf(text, "\nfunc (b *B) benchrunLoops() bool { return %s }\n", loops)}
 	for name, source := range added {
 		if files[filepath.Join(src, filepath.FromSlash(name))], err = sources.ReadFile(source); err != nil {
 			return nil, err
 		}
 	}
 	return files, nil
-}
-
-// Env is the variable that carries a Config to the benchmark process.
-const Env = "BENCHRUN_HOOK"
-
-// Mode is what the hook does when the timed window opens.
-type Mode string
-
-// The modes.
-const (
-	// Discover reports every benchmark and every file opened, and does nothing else.
-	Discover Mode = "discover"
-	// Solo settles the heap and then leaves the benchmark alone.
-	Solo Mode = "solo"
-	// Inspect turns the collector off and counts the CPU time of other threads.
-	Inspect Mode = "inspect"
-	// Share pins the benchmark to a core, waits for a byte on standard input,
-	// and times it by the CPU clock.
-	Share Mode = "share"
-	// CPUProfile and HeapProfile profile the timed window alone.
-	CPUProfile  Mode = "cpu"
-	HeapProfile Mode = "heap"
-)
-
-// Config is the runner's request to one process.
-type Config struct {
-	// Token starts each line from the hook, so that no output can pass for one.
-	Token  string
-	Mode   Mode
-	Target string
-	// Twin picks between a package's benchmark and its external test's of the same name.
-	Twin int
-	// Call and Edge say where the window opens: in which call of the benchmark
-	// function, at which start or reset of the timer. Both count from 1; 0 is nowhere.
-	Call, Edge int
-	Core       int
-	// Prefault is how many bytes of heap to touch first, as a long run would have.
-	Prefault int64
-	// OpNanos sizes RunParallel's batches, as an earlier call would have.
-	OpNanos float64
-	// Serve, if set, is the N to run Target with. The process then waits for
-	// the next Config on standard input, ended by a zero byte.
-	Serve int
-	// Among, if set, is the N to run Target with, in a process that runs its other benchmarks once.
-	Among   int
-	Profile string
-}
-
-// String encodes the config as the hook reads it.
-func (c Config) String() string {
-	return strings.Join([]string{
-		c.Token, string(c.Mode), c.Target,
-		fmt.Sprint(c.Twin, c.Call, c.Edge, c.Core, c.Prefault, c.OpNanos, c.Serve, c.Among), c.Profile,
-	}, "\n")
 }

@@ -1,0 +1,216 @@
+package experiment
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/aclements/go-moremath/stats"
+
+	"github.com/benchrun/benchrun/internal/measure/worker"
+	"github.com/benchrun/benchrun/internal/metric"
+	"github.com/benchrun/benchrun/internal/record"
+)
+
+// Cost is how a side's time grows with N, and what else calibration saw of it. Times are in nanoseconds.
+type Cost struct {
+	// Once is timed in every call, and PerOp for each operation. Stretch is how much longer the stopped timer makes that.
+	Once, PerOp, Stretch float64
+	// Setup is the untimed part of a call.
+	Setup time.Duration
+	// Fixed, if set, is the only N that it can run with.
+	Fixed int
+	// Seen is its longest call in calibration.
+	Seen worker.Result
+	// CPUShare is the part of its time that it spends on a CPU: below 1 if it waits, and above 1 if it runs in parallel.
+	CPUShare float64
+
+	// recent has PerOp as the latest rounds saw it.
+	recent         [8]float64
+	rounds         int
+	ignoresN       bool
+	note, whyTurns string
+	leastLength    record.Length
+}
+
+const mostOps = 1_000_000_000 // as under go test
+
+// lengthOf is the time that a sample of that length takes.
+func (c *Config) lengthOf(length record.Length) time.Duration {
+	switch length {
+	case record.Medium:
+		return min(6*c.Short, c.Full)
+	case record.Long:
+		return min(30*c.Short, c.Full)
+	case record.Full:
+		return c.Full
+	}
+	return min(c.Short, c.Full)
+}
+
+// fullFor is the timed length of an audit. Where the timer is mostly stopped, go test may take minutes to reach its own.
+func (c *Config) fullFor(cost Cost) float64 {
+	const mostStretch = 3
+	return float64(c.Full) * min(1, mostStretch/cost.Stretch)
+}
+
+// size is the N of a sample. Timed set-up must be a small part of one, as it is under go test, or it would hide a change in the loop.
+func (c *Config) size(cost Cost, length record.Length) int {
+	if c.Iterations > 0 && cost.Fixed == 0 {
+		return c.Iterations
+	}
+	goal := c.fullFor(cost)
+	if length != record.Full {
+		goal = min(max(float64(c.lengthOf(length))/cost.Stretch, 20*cost.Once), goal)
+	}
+	return cost.opsIn(goal)
+}
+
+// OpsIn is the N that is timed for about d.
+func (c Cost) OpsIn(d time.Duration) int { return c.opsIn(float64(d) / c.Stretch) }
+
+func (c Cost) opsIn(nanos float64) int {
+	if c.Fixed > 0 {
+		return c.Fixed
+	}
+	return int(min(max(1, math.Round((nanos-c.Once)/c.PerOp)), mostOps))
+}
+
+// of is about how long a call takes.
+func (c Cost) of(n int) time.Duration {
+	return c.Setup + time.Duration(c.Once+float64(n)*c.PerOp*c.Stretch)
+}
+
+// mayCollectIn reports whether a sample of that length, stretched, could fill the heap.
+func (c Cost) mayCollectIn(length time.Duration) bool {
+	return c.Seen.Value(metric.Bytes)*float64(c.OpsIn(length)) > float64(c.Seen.Window.Goal)/32
+}
+
+// learn follows the geometric mean of the latest rounds, which are paired and so keep the sides in proportion.
+func (c *Cost) learn(r worker.Result) {
+	if timed := float64(r.Timed); c.Fixed == 0 && timed > 2*c.Once {
+		c.recent[c.rounds%len(c.recent)] = (timed - c.Once) / float64(r.N)
+		c.rounds++
+		c.PerOp = stats.GeoMean(c.recent[:min(c.rounds, len(c.recent))])
+	}
+}
+
+// readsWallClock reports whether a custom metric reads differently on a shared core. It is sound
+// there if it matches calibration as it is, or once multiplied or divided by the benchmark's own time.
+func (c Cost) readsWallClock(r worker.Result) bool {
+	slower := r.Value(metric.Time) / c.Seen.Value(metric.Time)
+	return slices.ContainsFunc(r.Values, func(v record.Value) bool {
+		alone := c.Seen.Value(v.Unit)
+		return v.Unit.Custom() && differ(v.Amount, alone, 0.1) && differ(v.Amount*slower, alone, 0.2) && differ(v.Amount/slower, alone, 0.2)
+	})
+}
+
+// stopsOften reports whether a benchmark stops its timer inside its loop.
+func stopsOften(r worker.Result) bool { return r.Window != nil && r.Window.Intervals > 3 }
+
+// calibrate finds a side's cost, with calls that grow as go test's do.
+func (v *Visit) calibrate(side int, do Do) (c Cost, err error) {
+	call := func(r worker.Request) (worker.Result, error) { return do.one(side, r) }
+	first, err := call(worker.Request{N: 1, Collect: true})
+	if err != nil {
+		return c, err
+	}
+	last, least := first, first
+	for flat := 1.0; last.N < mostOps && c.Fixed == 0; {
+		effort := float64(last.Timed)
+		if stopsOften(last) {
+			effort = float64(last.Window.Span)
+		}
+		goal := min(max(float64(v.lengthOf(record.Short))/2, 4*float64(least.Timed)), float64(v.Full))
+		n := min(float64(last.N)*min(1.2*goal/effort*flat, 100), mostOps)
+		if v.Iterations > 0 {
+			n = float64(v.Iterations)
+		}
+		if effort >= goal && v.Iterations == 0 || last.N == v.Iterations {
+			break
+		}
+		asked := max(int(n), last.N+1)
+		next, err := call(worker.Request{N: asked})
+		switch failure, _ := errors.AsType[*SideFailure](err); {
+		case failure != nil && failure.State == record.Skipped:
+			c.Fixed, c.note, last = 1, "it skips when N is above 1, so it is measured one operation a call", first
+		case err != nil:
+			return c, err
+		case next.N != asked:
+			c.Fixed, last = next.N, next
+		default:
+			if last = next; last.Timed < least.Timed {
+				least = last
+			}
+			// What has not grown is a long timed set-up, or ignores N.
+			if last.Timed < 2*least.Timed && !stopsOften(last) {
+				flat *= 2
+			}
+		}
+	}
+	const impossible = 0.02 // ns an operation, which is less than any loop takes
+	if c.Fixed == 0 && last.N > 1e6 && (float64(last.Timed-least.Timed)/float64(last.N) < impossible || last.N >= mostOps && last.Timed < 3*least.Timed) {
+		c.Fixed, c.ignoresN, c.note, last = 1, true, "it ignores b.N, so it is measured one operation a call", first
+	} else if first.N != 1 {
+		c.Fixed = first.N
+	}
+	c.fit(least, last)
+	if v.Regime.Alone || last.Window == nil {
+		return c, nil
+	}
+	return c, v.inspect(&c, call)
+}
+
+// fit draws the line through two calls.
+func (c *Cost) fit(least, last worker.Result) {
+	c.Seen, c.Stretch, c.CPUShare, c.PerOp = last, 1, 1, max(float64(last.Timed), 1)/float64(last.N)
+	if last.N > least.N && c.Fixed == 0 {
+		slope := float64(last.Timed-least.Timed) / float64(last.N-least.N)
+		if once := float64(least.Timed) - slope*float64(least.N); slope > 0 && once > slope/2 {
+			c.Once, c.PerOp = once, slope
+		}
+	}
+	if c.Setup = max(0, last.Wall-last.Timed); stopsOften(last) {
+		c.Stretch, c.Setup = max(1, float64(last.Window.Span)/float64(last.Timed)), max(0, last.Wall-last.Window.Span)
+	}
+}
+
+// shortInterval is the timed section at which reading the CPU clock, about 1 µs, starts to show.
+const shortInterval = 50 * time.Microsecond
+
+// inspect finds whether the CPU time of one thread can stand for the side's time.
+func (v *Visit) inspect(c *Cost, call func(worker.Request) (worker.Result, error)) error {
+	seen := c.Seen
+	switch {
+	case stopsOften(seen) && seen.Timed/time.Duration(seen.Window.Intervals) < shortInterval:
+		c.whyTurns = "its timed sections are too short for the CPU clock"
+		return nil
+	case differ(seen.Value(metric.Time)*float64(seen.N), float64(seen.Timed), 0.001):
+		c.whyTurns = "it reports its own ns/op"
+		return nil
+	}
+	// The runtime's own threads stir as a call begins, so a sign must show again in longer ones.
+	for _, length := range []time.Duration{v.Short / 2, 2 * v.Short, 4 * v.Short} {
+		r, err := call(worker.Request{N: cmp.Or(v.Iterations, c.OpsIn(length)), Edge: seen.Window.Main, Pin: true, Settle: true, NoGC: true})
+		if err != nil || !r.Window.Pinned {
+			return err
+		}
+		w := r.Window
+		switch c.whyTurns = ""; {
+		case w.Idle > w.Own:
+			c.whyTurns = waits
+		case concurrent(w):
+			c.whyTurns = severalGoroutines
+		case w.Idle > w.Own/10+300*time.Microsecond:
+			// Only a long sample holds its share of a wait that comes now and then.
+			c.whyTurns, c.leastLength = waits, record.Long
+		default:
+			c.leastLength, c.CPUShare = record.Short, 1
+			return nil
+		}
+		c.CPUShare = float64(w.Own+w.Others) / float64(max(1, w.Span))
+	}
+	return nil
+}
