@@ -20,7 +20,10 @@ import (
 //go:embed workloads
 var workloads embed.FS
 
-const goMod = "module github.com/benchrun/benchrun/tools/accuracy/workloads\n\ngo 1.26\n"
+const (
+	module = "github.com/benchrun/benchrun/tools/accuracy/workloads"
+	goMod  = "module " + module + "\n\ngo 1.26\n"
+)
 
 // lab is a scratch folder with two copies of the workloads. head is a git
 // repository, whose last commit is the same as base.
@@ -38,9 +41,10 @@ func newLab(ctx context.Context, binary string) (*lab, error) {
 		return nil, err
 	}
 	l := &lab{binary: binary, dir: dir, base: filepath.Join(dir, "base"), head: filepath.Join(dir, "head"), port: listener.Addr().(*net.TCPAddr).Port}
-	err := listener.Close()
+	goroot, err := l.command(ctx, dir, "go", "env", "GOROOT")
+	err = errors.Join(err, listener.Close())
 	for _, side := range []string{l.base, l.head} {
-		err = errors.Join(err, os.CopyFS(side, source), os.WriteFile(filepath.Join(side, "go.mod"), []byte(goMod), 0o666))
+		err = errors.Join(err, os.CopyFS(side, source), os.WriteFile(filepath.Join(side, "go.mod"), []byte(goMod), 0o666), copyStd(strings.TrimSpace(string(goroot)), side))
 	}
 	if err == nil {
 		_, err = l.command(ctx, l.head, "git", "init", "-q")

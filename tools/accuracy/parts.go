@@ -16,11 +16,13 @@ const (
 	inTurns  = "binaries in turns, confirmed"
 )
 
-// The sets of workloads, each a package.
+// The sets of workloads, each a folder.
 const (
 	serialSet  = "serial"
 	specialSet = "special"
 	blindSet   = "blind"
+	stdSet     = "std"
+	tuningSet  = "tuning"
 )
 
 // setup is the conditions of a trial.
@@ -48,8 +50,8 @@ func ours(set string, percent, times int) series {
 	return series{setup{Tool: benchrun, Set: set, Percent: percent}, times}
 }
 
-func rival(tool string, percent int) series {
-	return series{setup{Tool: tool, Set: serialSet, Percent: percent}, 1}
+func rival(tool, set string, percent int) series {
+	return series{setup{Tool: tool, Set: set, Percent: percent}, 1}
 }
 
 func (s series) fine() series      { s.Threshold = "1%"; return s }
@@ -61,10 +63,14 @@ var parts = []part{
 		ours(serialSet, 5, 5), ours(serialSet, 1, 2), ours(serialSet, 2, 2), ours(serialSet, 10, 2), ours(serialSet, 100, 2),
 	}},
 	{"fine", "-threshold 1%", []series{ours(serialSet, 2, 3).fine(), ours(serialSet, 0, 2).fine()}},
-	{"hog", "beside a bursty CPU hog", []series{ours(serialSet, 0, 3).besideHog(), ours(serialSet, 10, 2).besideHog()}},
+	{"hog", "beside a bursty CPU hog", []series{ours(serialSet, 0, 30).besideHog(), ours(serialSet, 10, 2).besideHog()}},
 	{"blind", "the changes that a shared core would misjudge", []series{ours(blindSet, 0, 2)}},
-	{"special", "parallel, waiting and collector-bound benchmarks", []series{ours(specialSet, 0, 1), ours(specialSet, 5, 1), ours(specialSet, 10, 1)}},
-	{"rivals", "the usual procedure, and binaries in turns", []series{rival(usual, 0), rival(inTurns, 0), rival(usual, 5), rival(inTurns, 5)}},
+	{"special", "parallel, channel, HTTP, waiting and collector-bound benchmarks", []series{ours(specialSet, 10, 10), ours(specialSet, 0, 1), rival(usual, specialSet, 10)}},
+	{"tuning", "standard library benchmarks to tune on", []series{ours(tuningSet, 0, 1), ours(tuningSet, 5, 1)}},
+	{"std", "standard library benchmarks to report on", []series{ours(stdSet, 0, 2), ours(stdSet, 5, 2), rival(usual, stdSet, 0)}},
+	{"rivals", "the usual procedure, and binaries in turns", []series{
+		rival(usual, serialSet, 0), rival(inTurns, serialSet, 0), rival(usual, serialSet, 5), rival(inTurns, serialSet, 5),
+	}},
 }
 
 var quickPart = part{name: "quick", series: []series{ours(serialSet, 0, 1), ours(serialSet, 5, 1), ours(blindSet, 0, 1)}}
@@ -90,13 +96,14 @@ type row struct {
 }
 
 // runPart replaces the part's earlier trials, so that a summary never picks among batches.
-func (l *lab) runPart(ctx context.Context, p part, out string) error {
+func (l *lab) runPart(ctx context.Context, p part, most int, out string) error {
 	file, err := os.Create(filepath.Join(out, p.name+".jsonl"))
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	for _, s := range p.series {
+		s.times = min(s.times, most)
 		for i := range s.times {
 			t, err := l.try(ctx, s.setup)
 			if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"iter"
 	"maps"
 	"math"
 	"os"
@@ -11,45 +12,53 @@ import (
 	"strings"
 
 	"github.com/montanaflynn/stats"
-
-	"github.com/benchrun/benchrun/internal/compare"
 )
 
-// summarise prints Markdown tables of all the trials.
-func summarise(w io.Writer, trials []trial) {
-	bySetup := map[setup][]trial{}
-	var others []trial
+// bySetup yields the trials of each setup, in a fixed order.
+func bySetup(trials []trial) iter.Seq2[setup, []trial] {
+	groups := map[setup][]trial{}
 	for _, t := range trials {
-		if t.Set == serialSet {
-			bySetup[t.setup] = append(bySetup[t.setup], t)
-		} else {
-			others = append(others, t)
-		}
+		groups[t.setup] = append(groups[t.setup], t)
 	}
-	fmt.Fprintln(w, "| Tool | Conditions | True change | Runs | Seconds, median (range) | Runs with an alarm | Time rows | Sized within 2 points | Interval covers |")
-	fmt.Fprintln(w, "|---|---|--:|--:|--:|--:|---|--:|--:|")
-	for _, s := range slices.SortedFunc(maps.Keys(bySetup), func(a, b setup) int {
-		return cmp.Or(cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.conditions(), b.conditions()), a.Percent-b.Percent)
-	}) {
-		fmt.Fprintln(w, serialLine(s, bySetup[s]))
-	}
-	if len(others) == 0 {
-		return
-	}
-	fmt.Fprintln(w, "\n| Benchmark | Right answer | Verdict | Ratio | Method | Seconds sampled |\n|---|---|---|---|---|--:|")
-	for _, t := range others {
-		for _, r := range t.Rows {
-			truth := fmt.Sprintf("+%d%%", t.Percent)
-			if t.Set == blindSet {
-				truth = string(cmp.Or(blindAnswers[r.Name], compare.Worse))
-			}
-			fmt.Fprintf(w, "| %s | %s | %s | %.3f [%.3f, %.3f] | %s | %.1f |\n", r.Name, truth, r.Verdict, r.Ratio, r.Low, r.High, r.Method, r.Seconds)
+	order := slices.SortedFunc(maps.Keys(groups), func(a, b setup) int {
+		return cmp.Or(cmp.Compare(a.Set, b.Set), cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.conditions(), b.conditions()), a.Percent-b.Percent)
+	})
+	return func(yield func(setup, []trial) bool) {
+		for i := 0; i < len(order) && yield(order[i], groups[order[i]]); i++ {
 		}
 	}
 }
 
-// blindAnswers lists the blind spots whose right answer is not worse.
-var blindAnswers = map[string]compare.Verdict{"TwoGoroutines": compare.Better, "FixedPort": compare.Same}
+// summarise prints Markdown tables of all the trials.
+func summarise(w io.Writer, trials []trial) {
+	var blind []row
+	fmt.Fprintln(w, "| Set | Tool | Conditions | True change | Runs | Seconds, median | Runs with an alarm | Time rows | Sized within 2 points | Interval covers |")
+	fmt.Fprintln(w, "|---|---|---|--:|--:|--:|--:|---|--:|--:|")
+	for s, trials := range bySetup(trials) {
+		rows, coverage := rowsOf(trials), "no interval"
+		if s.Set == blindSet {
+			blind = rows
+			continue
+		} else if s.Tool == benchrun {
+			coverage = fmt.Sprintf("%d/%d", count(rows, s.covers), len(rows))
+		}
+		sized := count(rows, func(r row) bool { return math.Abs(r.Ratio-s.truth()) <= 0.02 })
+		fmt.Fprintf(w, "| %s | %s | %s | +%d%% | %d | %.1f | %d | %s | %d/%d | %s |\n",
+			s.Set, s.Tool, s.conditions(), s.Percent, len(trials), medianSeconds(trials), count(trials, trial.alarmed), tally(rows), sized, len(rows), coverage)
+	}
+	if len(blind) > 0 {
+		fmt.Fprintln(w, "\n| Blind spot | Verdict | Right | Ratio | Method | Seconds sampled |\n|---|---|---|---|---|--:|")
+	}
+	for _, r := range blind {
+		fmt.Fprintf(w, "| %s | %s | %t | %.3f [%.3f, %.3f] | %s | %.1f |\n", r.Name, r.Verdict, r.rightInBlindSpot(), r.Ratio, r.Low, r.High, r.Method, r.Seconds)
+	}
+}
+
+func (s setup) truth() float64 { return 1 + float64(s.Percent)/100 }
+
+func (s setup) covers(r row) bool { return r.Low <= s.truth() && s.truth() <= r.High }
+
+func (t trial) alarmed() bool { return t.Alarms > 0 }
 
 func (s setup) conditions() string {
 	switch {
@@ -61,29 +70,29 @@ func (s setup) conditions() string {
 	return "default"
 }
 
-func serialLine(s setup, trials []trial) string {
-	var seconds []float64
-	var rows []row
-	alarmed, sized, covered := 0, 0, 0
-	truth := 1 + float64(s.Percent)/100
+func rowsOf(trials []trial) (rows []row) {
 	for _, t := range trials {
-		seconds, rows, alarmed = append(seconds, t.Seconds), append(rows, t.Rows...), alarmed+min(1, t.Alarms)
+		rows = append(rows, t.Rows...)
 	}
-	for _, r := range rows {
-		if math.Abs(r.Ratio-truth) <= 0.02 {
-			sized++
-		}
-		if r.Low <= truth && truth <= r.High {
-			covered++
+	return rows
+}
+
+func count[T any](all []T, holds func(T) bool) (n int) {
+	for _, one := range all {
+		if holds(one) {
+			n++
 		}
 	}
-	coverage := "no interval"
-	if s.Tool == benchrun {
-		coverage = fmt.Sprintf("%d/%d", covered, len(rows))
+	return n
+}
+
+func medianSeconds(trials []trial) float64 {
+	var seconds []float64
+	for _, t := range trials {
+		seconds = append(seconds, t.Seconds)
 	}
 	median, _ := stats.Median(seconds) // there is at least one trial
-	return fmt.Sprintf("| %s | %s | +%d%% | %d | %.1f (%.0f–%.0f) | %d | %s | %d/%d | %s |",
-		s.Tool, s.conditions(), s.Percent, len(trials), median, slices.Min(seconds), slices.Max(seconds), alarmed, tally(rows), sized, len(rows), coverage)
+	return median
 }
 
 func tally(rows []row) string {
@@ -106,7 +115,7 @@ func writeNoise(path string, trials []trial) error {
 	noise := map[string][]float64{}
 	for _, t := range trials {
 		for _, r := range t.Rows {
-			if t.Tool == benchrun && t.Percent == 0 && t.Set != blindSet && t.Threshold == "" {
+			if t.Tool == benchrun && t.Percent == 0 && (t.Set == serialSet || t.Set == specialSet) && t.Threshold == "" {
 				name := r.Name + "/" + t.conditions()
 				noise[name] = append(noise[name], r.Noise...)
 			}

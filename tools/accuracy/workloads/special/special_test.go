@@ -1,7 +1,9 @@
-// Package special has the kinds of benchmark that cost more to judge: parallel, waiting and collector-bound.
+// Package special has the kinds of benchmark that cost more to judge: parallel, communicating, waiting and collector-bound.
 package special
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"runtime"
 	"testing"
 	"time"
@@ -17,6 +19,40 @@ func BenchmarkParallel(b *testing.B) {
 			serial.Operation(piece)
 		}
 	})
+}
+
+func BenchmarkChannel(b *testing.B) {
+	requests, replies := make(chan int), make(chan int)
+	defer close(requests)
+	go func() {
+		for n := range requests {
+			replies <- n + 1
+		}
+	}()
+	for b.Loop() {
+		serial.Operation(func() int {
+			requests <- 1
+			return <-replies
+		})
+	}
+}
+
+func BenchmarkHTTP(b *testing.B) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) }))
+	defer server.Close()
+	request, err := http.NewRequestWithContext(b.Context(), http.MethodGet, server.URL, http.NoBody)
+	if err != nil {
+		b.Fatal(err)
+	}
+	for b.Loop() {
+		serial.Operation(func() int {
+			response, err := server.Client().Do(request)
+			if err != nil || response.Body.Close() != nil {
+				b.Fatal("the request failed: ", err)
+			}
+			return response.StatusCode
+		})
+	}
 }
 
 // Timers fire about once a millisecond, so each unit is a sleep of its own.
