@@ -58,7 +58,7 @@ func stratified(strata map[string][]float64) (estimate, bool) {
 
 // Spread is the standard deviation of the log ratio of two sides' time.
 func Spread(base, head *record.Entry, regime record.Regime) float64 {
-	pairs := pairsOf(base, head, regime, metric.Time)
+	pairs := matched(pairsOf(base, head, regime, metric.Time))
 	if len(pairs) < minUnits {
 		return 0
 	}

@@ -26,7 +26,7 @@ const mostAudits = 3
 // judgeAudited decides a row from its short samples, and lets the verdict stand only if the audit agrees.
 func (j judge) judgeAudited(r *Row, base, head *record.Entry, alpha float64) {
 	pairs, audits := pairsOf(base, head, r.regime, r.Unit), pairsOf(base, head, r.regime.Audit(), r.Unit)
-	if r.judgePairs(pairs, j.group, alpha); r.Interval != nil {
+	if r.judgePairs(matched(pairs), j.group, alpha); r.Interval != nil {
 		// Two figures can fall in different moods of the machine; the ratio cannot.
 		r.HeadValue = new(*r.BaseValue * r.Ratio)
 		if r.Low != nil && j.run.Precision > 0 && r.Direction != metric.Neither {
@@ -60,15 +60,18 @@ func (r *Row) audit(pairs, audits []pair) Finding {
 		scale := slices.Max(column(all, func(p pair) float64 { return max(math.Abs(p.base), math.Abs(p.head), math.SmallestNonzeroFloat64) }))
 		contrast = func(p pair) float64 { return gapOf(p) / scale }
 	}
-	expected := estimateOf(pairs, contrast).centre
+	expected := estimateOf(matched(pairs), contrast).centre
 	tolerance := max(r.Threshold, record.DefaultThreshold) + 0.1*math.Abs(expected)
 	if r.Method == record.Turns {
 		tolerance += wallNoise
 	}
 	// A layout's luck is the same at any length, so an audit may lie anywhere from the mean to its own layout's figure.
 	misses := column(audits, func(a pair) float64 {
-		alike := append(column(slices.DeleteFunc(slices.Clone(pairs), func(p pair) bool { return p.layout != a.layout }), contrast), expected)
-		return contrast(a) - min(max(contrast(a), slices.Min(alike)), slices.Max(alike))
+		own := expected
+		if alike := slices.DeleteFunc(slices.Clone(pairs), func(p pair) bool { return p.layout != a.layout }); len(alike) > 0 {
+			own = median(column(alike, contrast))
+		}
+		return contrast(a) - min(max(contrast(a), min(own, expected)), max(own, expected))
 	})
 	switch low, high := slices.Min(misses), slices.Max(misses); {
 	case low <= tolerance && high >= -tolerance:
@@ -112,6 +115,13 @@ func (j judge) judgeCount(r *Row, base, head *record.Entry, alpha float64) {
 			return near(side(p), median(column(audits, side)), r.Threshold)
 		}
 		short := pairsOf(base, head, r.regime, r.Unit)
+		// What both sides allocate once in a call is no difference between them.
+		level := median(column(audits, baseOf))
+		if once := median(column(short, baseOf)) - level; once > r.Threshold*level && level >= r.Unit.Floor() {
+			for i := range short {
+				short[i].base, short[i].head = short[i].base-once, short[i].head-once
+			}
+		}
 		if alike := slices.DeleteFunc(slices.Clone(short), func(p pair) bool { return !reach(baseOf, p) || !reach(headOf, p) }); 2*len(alike) >= len(short) {
 			pairs = slices.Concat(audits, short)
 		}

@@ -34,16 +34,19 @@ func (p *Package) Program(salt int, top string) *Program {
 }
 
 // Shuffles reports whether the program's layouts differ.
-func (p *Program) Shuffles() bool { return p.Toolchain.linker().shuffles }
+func (p *Program) Shuffles() bool { return p.Toolchain.shuffles() }
 
 // path is where Link puts a layout. It is stable, so that the go command skips
 // a link that an earlier run has done.
 func (p *Program) path(layout int) string {
-	name := fmt.Sprintf("%s%d.test", p.filePrefix(), p.Salt+layout)
+	return executable(filepath.Join(p.Toolchain.slot.Dir, fmt.Sprintf("%s%d.test", p.filePrefix(), p.Salt+layout)))
+}
+
+func executable(path string) string {
 	if runtime.GOOS == "windows" {
-		name += ".exe"
+		return path + ".exe"
 	}
-	return filepath.Join(p.Toolchain.slot.Dir, name)
+	return path
 }
 
 func (p *Program) filePrefix() string {

@@ -5,8 +5,11 @@ import (
 	"errors"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"golang.org/x/tools/txtar"
@@ -42,13 +45,19 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func TestListAndLink(t *testing.T) {
+func open(t *testing.T, archive string) *Toolchain {
 	dir := must(filepath.EvalSymlinks(t.TempDir()))
-	if err := os.CopyFS(dir, must(txtar.FS(txtar.Parse([]byte(module))))); err != nil {
+	if err := os.CopyFS(dir, must(txtar.FS(txtar.Parse([]byte(archive))))); err != nil {
 		t.Fatal(err)
 	}
 	toolchain := must(Open(t.Context(), Site{Dir: dir, Env: append(os.Environ(), "GOFLAGS=", "GOWORK=off")}, Options{Cache: must(cache.OpenDir(t.TempDir()))}))
-	defer toolchain.Close()
+	t.Cleanup(toolchain.Close)
+	return toolchain
+}
+
+func TestListAndLink(t *testing.T) {
+	toolchain := open(t, module)
+	dir := toolchain.Dir
 	listing := must(toolchain.List(t.Context(), []string{"./...", "./typo"}))
 	if len(listing.Packages) != 1 || len(listing.Untested) != 3 || len(listing.Unmatched) != 1 {
 		t.Fatalf("got %+v, want one package with tests, three without, and one complaint", listing)
@@ -73,5 +82,41 @@ func TestListAndLink(t *testing.T) {
 	}
 	if _, err := program.goLink(t.Context(), 4); !errors.Is(err, ErrSourceChanged) {
 		t.Errorf("building edited source gave %v", err)
+	}
+}
+
+func TestAPatchLeavesOtherFunctionsWhereTheyWere(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("addresses are read from ELF")
+	}
+	patch := "-- used/more.go --\npackage used\n" + strings.Repeat("func init() { println(1); println(2) }\n", 5)
+	// By side, the addresses in layouts 2 and 3.
+	var sides [][]map[string]uint64
+	for _, archive := range []string{module, module + patch} {
+		toolchain := open(t, archive)
+		program := must(toolchain.List(t.Context(), []string{"./a"})).Packages[0].Program(0, toolchain.Dir)
+		if err := errors.Join(program.Link(t.Context(), 2), program.Link(t.Context(), 3)); err != nil {
+			t.Fatal(err)
+		}
+		if output, err := exec.CommandContext(t.Context(), program.Binary(3).Path).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+		sides = append(sides, []map[string]uint64{must(program.Addresses(2)), must(program.Addresses(3))})
+	}
+	base, head := sides[0], sides[1]
+	for claim, holds := range map[string]func(function string) bool{
+		"have one address on both sides":  func(f string) bool { return base[0][f] == head[0][f] && base[1][f] == head[1][f] },
+		"move far with the seed":          func(f string) bool { return base[0][f]/4096 != base[1][f]/4096 },
+		"visit both halves of their line": func(f string) bool { return base[0][f]/32%2 != base[1][f]/32%2 },
+	} {
+		count := 0
+		for function := range base[0] {
+			if holds(function) {
+				count++
+			}
+		}
+		if count < len(base[0])*9/10 {
+			t.Errorf("only %d of %d functions %s", count, len(base[0]), claim)
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package gobuild
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,22 +14,24 @@ import (
 	"sync"
 )
 
-// relinker repeats the go command's own link step with other seeds. A layout
-// then costs half as much, since nothing is listed or hashed again, and a
-// layout-sensitive benchmark needs dozens.
+// relinker repeats the go command's own link step with other seeds, and with the
+// matching linker. A layout then costs half as much, since nothing is listed or hashed again.
 type relinker struct {
 	once sync.Once
 	// command is empty if the step could not be learnt.
 	command, env []string
 }
 
-// learntLayout is the layout whose build shows the link step.
-const learntLayout = 2
+// Prepare does what all layouts after the first have in common, once.
+func (p *Program) Prepare(ctx context.Context) {
+	r := &p.relinker
+	r.once.Do(func() { r.command, r.env = p.learnLinkStep(ctx) })
+}
 
 // relink reports whether it has made the layout. If not, the go command must.
 func (p *Program) relink(ctx context.Context, layout int) bool {
+	p.Prepare(ctx)
 	r := &p.relinker
-	r.once.Do(func() { r.command, r.env = p.learnLinkStep(ctx) })
 	if r.command == nil {
 		// What the go command links now is not known to be of the recorded build.
 		_ = os.Remove(p.buildIDFile())
@@ -56,17 +59,22 @@ func (p *Program) buildIDFile() string {
 }
 
 func (p *Program) learnLinkStep(ctx context.Context) (command, env []string) {
-	// The go command shows no link step for a binary that is up to date.
-	if os.RemoveAll(p.path(learntLayout)) != nil {
-		return nil, nil
-	}
-	log, err := p.goLink(ctx, learntLayout, "-x", "-work")
+	// The go command shows no link step for a binary that is up to date, so it gets a new name.
+	scrap := filepath.Join(p.Toolchain.workDir, filepath.Base(p.path(0)))
+	defer os.Remove(scrap)
+	log, err := p.goLink(ctx, 2, "-x", "-work", "-o", scrap)
 	if err != nil {
 		return nil, nil
 	}
 	command, env = parseLinkStep(log)
 	id := slices.IndexFunc(command, func(word string) bool { return strings.HasPrefix(word, "-buildid=") })
-	if id < 0 || command[id] == "-buildid=" || p.forgetOtherBuilds(command[id]) != nil {
+	if id < 0 || command[id] == "-buildid=" {
+		return nil, nil
+	}
+	// Under -toolexec the linker is not the first word.
+	linker := &command[slices.Index(command, "-o")-1]
+	*linker = cmp.Or(p.Toolchain.matchingLinker(), *linker)
+	if p.forgetOtherBuilds(command[id]+*linker) != nil {
 		return nil, nil
 	}
 	// A link is given one core, and takes less of it without threads of its own.
@@ -86,7 +94,7 @@ func (p *Program) forgetOtherBuilds(buildID string) error {
 	dir := p.Toolchain.slot.Dir
 	files, err := os.ReadDir(dir)
 	for _, file := range files {
-		if path := filepath.Join(dir, file.Name()); strings.HasPrefix(file.Name(), p.filePrefix()) && path != p.path(1) && path != p.path(learntLayout) {
+		if path := filepath.Join(dir, file.Name()); strings.HasPrefix(file.Name(), p.filePrefix()) && path != p.path(1) {
 			err = errors.Join(err, os.Remove(path))
 		}
 	}

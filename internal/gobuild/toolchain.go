@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/mod/modfile"
@@ -67,8 +66,9 @@ type Toolchain struct {
 	modCache    string
 	slot        *cache.Slot
 	workDir     string
-	// linker is asked once, on first use.
-	linker func() linker
+	// shuffles and matchingLinker are found out once, on first use.
+	shuffles       func() bool
+	matchingLinker func() string
 
 	// Download fetches the modules that go.mod requires, once.
 	Download func() error
@@ -118,7 +118,8 @@ func Open(ctx context.Context, site Site, opt Options) (*Toolchain, error) {
 		t.Close()
 		return nil, err
 	}
-	t.linker = sync.OnceValue(func() linker { return t.askLinker(ctx) })
+	t.shuffles = sync.OnceValue(func() bool { return t.linkerShuffles(ctx) })
+	t.matchingLinker = sync.OnceValue(func() string { return t.buildLinker(ctx, opt.Cache.Dir) })
 	t.Download = sync.OnceValue(func() error {
 		_, err := t.run(ctx, "mod", "download")
 		return err
@@ -149,12 +150,4 @@ func (t *Toolchain) Close() {
 func (t *Toolchain) makeWorkDir() error {
 	t.workDir = filepath.Join(t.slot.Dir, "work")
 	return errors.Join(os.RemoveAll(t.workDir), os.Mkdir(t.workDir, 0o700))
-}
-
-// linker is what the toolchain's linker can do.
-type linker struct{ shuffles bool }
-
-func (t *Toolchain) askLinker(ctx context.Context) linker {
-	_, usage := t.run(ctx, "tool", "link", "-help")
-	return linker{shuffles: usage != nil && strings.Contains(usage.Error(), "-randlayout")}
 }

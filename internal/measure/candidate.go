@@ -78,7 +78,7 @@ func (s *schedule) candidates() (all []*candidate) {
 		}
 		c.layout = slices.MinFunc(c.offers, func(a, b offer) int { return a.Layout - b.Layout }).Layout
 		for _, o := range c.offers {
-			c.lastLayout = max(c.lastLayout, o.Layout+o.Ahead)
+			c.lastLayout = max(c.lastLayout, o.LastLayout)
 		}
 	}
 	slices.SortStableFunc(all, func(a, b *candidate) int {
@@ -94,7 +94,7 @@ func (s *schedule) candidates() (all []*candidate) {
 // newPass picks a candidate's offers for its layout, up to a length that leaves other cores their part.
 // It cuts between top-level benchmarks where it can, since a leaf may need what its siblings left.
 func (s *schedule) newPass(c *candidate) *pass {
-	p := &pass{Engine: s.Engine, class: c.class, layout: c.layout, stretch: 1}
+	p := &pass{Engine: s.Engine, class: c.class, layout: c.layout}
 	var cost time.Duration
 	for _, o := range c.offers {
 		if o.Layout != c.layout {
@@ -107,11 +107,6 @@ func (s *schedule) newPass(c *candidate) *pass {
 			}
 		}
 		p.offers, cost = append(p.offers, o), cost+o.Cost
-	}
-	// Where a layout costs more than what is measured in it, longer samples are nearly free.
-	const most = 8
-	if c.kind == experiment.Sample {
-		p.stretch = min(max(1, float64(c.suite.linkTime())/float64(cost)), most)
 	}
 	return p
 }

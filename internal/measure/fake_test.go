@@ -21,6 +21,8 @@ import (
 // A script is how one side of a simulated benchmark behaves. Times are in nanoseconds.
 type script struct {
 	perOp, noise float64
+	// luck is the part of the noise that stays with a layout.
+	luck float64
 	// sleep is part of perOp, but not of the CPU clock's.
 	sleep float64
 	// lateExtra is added to each operation past the first late.
@@ -32,6 +34,7 @@ type script struct {
 	failsAbove, failsAt, hangsAbove int
 
 	calls  int
+	seed   uint64
 	random *rand.Rand
 }
 
@@ -85,7 +88,8 @@ func (r *rig) add(pkg string, scripts ...script) *record.Group {
 			r.pools[program] = &layout.Pool{Program: fakeProgram{r}}
 		}
 		s.random = rand.New(rand.NewPCG(uint64(id), uint64(i)))
-		side.Layouts, side.Leaf = r.pools[program], &worker.Leaf{Benchmark: worker.Benchmark{Name: job.Group.Name}, TopPlace: id, First: s.result(worker.Request{N: 1})}
+		s.seed = s.random.Uint64()
+		side.Layouts, side.Leaf = r.pools[program], &worker.Leaf{Benchmark: worker.Benchmark{Name: job.Group.Name}, TopPlace: id, First: s.result(worker.Request{N: 1}, 1)}
 		r.scripts[side.Leaf] = &s
 		job.Group.Entries, job.Sides = append(job.Group.Entries, side.Entry), append(job.Sides, side)
 	}
@@ -140,8 +144,11 @@ type fakeProgram struct{ *rig }
 
 const linkTime = 300 * time.Millisecond
 
-func (p fakeProgram) Link(ctx context.Context, _ int) error  { return p.occupy(ctx, linkTime, false) }
-func (fakeProgram) Binary(int) gobuild.Binary                { return gobuild.Binary{} }
+func (p fakeProgram) Link(ctx context.Context, _ int) error { return p.occupy(ctx, linkTime, false) }
+func (fakeProgram) Prepare(context.Context)                 {}
+func (fakeProgram) Binary(layout int) gobuild.Binary {
+	return gobuild.Binary{Path: strconv.Itoa(layout)}
+}
 func (fakeProgram) Shuffles() bool                           { return true }
 func (fakeProgram) Addresses(int) (map[string]uint64, error) { return map[string]uint64{}, nil }
 
@@ -156,7 +163,8 @@ func (w fakeWorker) Call(ctx context.Context, leaf *worker.Leaf, q worker.Reques
 	w.mu.Lock()
 	s := w.scripts[leaf]
 	s.calls++
-	result, fails := s.result(q), s.failsAbove > 0 && q.N > s.failsAbove || s.calls == s.failsAt
+	layout, _ := strconv.ParseUint(w.spec.Path, 10, 64)
+	result, fails := s.result(q, layout), s.failsAbove > 0 && q.N > s.failsAbove || s.calls == s.failsAt
 	w.mu.Unlock()
 	if fails {
 		return result, &worker.Failure{State: record.Failed, Output: "panic: scripted"}
@@ -196,9 +204,9 @@ func (w fakeWorker) share(leaf *worker.Leaf, core int) (leave func()) {
 	}
 }
 
-func (s *script) result(q worker.Request) worker.Result {
-	n := float64(q.N)
-	wall := time.Duration((n*s.perOp + max(0, n-s.late)*s.lateExtra) * math.Exp(s.noise*s.random.NormFloat64()))
+func (s *script) result(q worker.Request, layout uint64) worker.Result {
+	n, luck := float64(q.N), s.luck*rand.New(rand.NewPCG(s.seed, layout)).NormFloat64()
+	wall := time.Duration((n*s.perOp + max(0, n-s.late)*s.lateExtra) * math.Exp(luck+s.noise*s.random.NormFloat64()))
 	w := &worker.Window{Parallel: s.parallel, First: 1, Main: 1, Intervals: 1, Span: wall, Pinned: q.Pin}
 	timed := wall
 	if q.Pin {

@@ -88,6 +88,42 @@ func TestSamplingStopsWhenDecidedOrSaysWhy(t *testing.T) {
 	})
 }
 
+func TestLayoutsAreLinkedOnlyForTheirOwnNoise(t *testing.T) {
+	for _, s := range []script{{perOp: 100, noise: 0.06}, {perOp: 100, noise: 0.005, luck: 0.06}} {
+		simulate(t, 2, func(r *rig) {
+			g := r.add("p", s, s)
+			r.Deadline = time.Now().Add(time.Hour)
+			r.measure()
+			row, layouts := r.row(g, metric.Time), r.pools["ps0"].Ready()
+			if row.Verdict != compare.Same || row.Samples < 28 || 2*layouts > row.Samples != (s.luck > 0) {
+				t.Errorf("with a luck of %v it is %s after %d rounds in %d layouts", s.luck, row.Verdict, row.Samples, layouts)
+			}
+		})
+	}
+}
+
+func TestIntervalsCoverTheTruthWhenLayoutsAreUsedAgain(t *testing.T) {
+	const rows, truth = 300, 1.05
+	simulate(t, 2, func(r *rig) {
+		for i := range rows {
+			s := script{perOp: 100, noise: 0.01 * float64(1+i%3), luck: 0.01 * float64(i%4)}
+			slower := s
+			slower.perOp *= truth
+			r.add("p", s, slower)
+		}
+		r.measure()
+		missed := 0
+		for _, job := range r.jobs {
+			if row := r.row(job.Group, metric.Time); *row.Low > truth || *row.High < truth {
+				missed++
+			}
+		}
+		if t.Logf("%d of %d intervals miss", missed, rows); missed > rows*5/100 {
+			t.Fail()
+		}
+	})
+}
+
 func TestPrecisionGoesOnPastTheVerdict(t *testing.T) {
 	for _, precision := range []float64{0, 0.01} {
 		simulate(t, 2, func(r *rig) {

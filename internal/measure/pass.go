@@ -20,9 +20,8 @@ import (
 type pass struct {
 	*Engine
 	class
-	layout  int
-	stretch float64
-	offers  []offer
+	layout int
+	offers []offer
 
 	core     int
 	deadline time.Time
@@ -56,9 +55,6 @@ func (s *schedule) startPass(ctx context.Context, p *pass, cores int) {
 	for _, o := range p.offers {
 		for _, v := range o.Take(p.kind, p.layout) {
 			at := stop{Visit: v, trial: o.trial}
-			if v.Regime.Length == record.Short {
-				v.Stretch = p.stretch
-			}
 			for _, side := range v.Sides {
 				at.sides, at.follows = append(at.sides, o.sides[side]), append(at.follows, "")
 				if side.Hottest != nil {
@@ -69,10 +65,10 @@ func (s *schedule) startPass(ctx context.Context, p *pass, cores int) {
 		}
 	}
 	p.deadline = s.Deadline
-	s.start(cores, p.memory(), string(p.kind), func(core int) func(time.Duration) error {
+	s.start(cores, p.memory(), string(p.kind), func(core int) func() error {
 		p.core, p.workers = core, map[lane]worker.Worker{}
 		p.run(ctx, stops, func(event func() error) { s.events <- event }, s.finish)
-		return func(time.Duration) error { return nil }
+		return func() error { return nil }
 	})
 }
 
@@ -90,7 +86,7 @@ func (s *schedule) finish(at stop, took time.Duration) error {
 
 // run makes the stops, and has the loop finish each.
 func (p *pass) run(ctx context.Context, stops []stop, inLoop func(func() error), finish func(stop, time.Duration) error) {
-	// At go test's own length and in its own layout, a process that ends badly fails all that it ran.
+	// At go test's own length, a process that ends badly fails all that it ran.
 	var held []func(exit error)
 	for _, at := range stops {
 		began := time.Now()
@@ -102,7 +98,7 @@ func (p *pass) run(ctx context.Context, stops []stop, inLoop func(func() error),
 			}
 			inLoop(func() error { learn(); return finish(at, took) })
 		}
-		if at.Regime.Length == record.Full && p.layout == 1 && at.Kind != experiment.Calibration && !p.Alone {
+		if at.Regime.Length == record.Full && at.Kind != experiment.Calibration && !p.Alone {
 			held = append(held, handBack)
 		} else {
 			handBack(nil)

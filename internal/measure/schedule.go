@@ -115,7 +115,7 @@ func (s *schedule) run(ctx context.Context) (err error) {
 }
 
 // start runs a task on some cores. What it returns is then done in the loop.
-func (s *schedule) start(cores int, memory int64, phase string, task func(core int) func(took time.Duration) error) {
+func (s *schedule) start(cores int, memory int64, phase string, task func(core int) func() error) {
 	held := slices.Clone(s.free[:cores])
 	s.free, s.running, s.memory = s.free[cores:], s.running+1, s.memory+memory
 	go func() {
@@ -126,7 +126,7 @@ func (s *schedule) start(cores int, memory int64, phase string, task func(core i
 			s.free, s.running, s.memory = append(s.free, held...), s.running-1, s.memory-memory
 			slices.SortFunc(s.free, func(a, b int) int { return slices.Index(s.Machine.Cores, a) - slices.Index(s.Machine.Cores, b) })
 			s.Folder.Run.Spend(phase, took*time.Duration(cores)/time.Duration(len(s.cores())))
-			return then(took)
+			return then()
 		}
 	}()
 }
@@ -191,9 +191,12 @@ func (s *schedule) startLink(ctx context.Context, c *candidate) bool {
 			if !ok {
 				continue
 			}
-			s.start(1, 0, "link", func(int) func(time.Duration) error {
+			s.start(1, 0, "link", func(int) func() error {
+				pool.Prepare(ctx)
+				began := time.Now()
 				err := pool.Link(ctx, layout)
-				return func(took time.Duration) error { return s.linked(ctx, c, pool, layout, took, err) }
+				took := time.Since(began)
+				return func() error { return s.linked(ctx, c, pool, layout, took, err) }
 			})
 			return true
 		}

@@ -20,6 +20,7 @@ const (
 const (
 	serialSet  = "serial"
 	specialSet = "special"
+	costlySet  = "costly"
 	blindSet   = "blind"
 	stdSet     = "std"
 	tuningSet  = "tuning"
@@ -65,7 +66,8 @@ var parts = []part{
 	{"fine", "-threshold 1%", []series{ours(serialSet, 2, 3).fine(), ours(serialSet, 0, 2).fine()}},
 	{"hog", "beside a bursty CPU hog", []series{ours(serialSet, 0, 30).besideHog(), ours(serialSet, 10, 2).besideHog()}},
 	{"blind", "the changes that a shared core would misjudge", []series{ours(blindSet, 0, 2)}},
-	{"special", "parallel, channel, HTTP, waiting and collector-bound benchmarks", []series{ours(specialSet, 10, 10), ours(specialSet, 0, 1), rival(usual, specialSet, 10)}},
+	{"special", "parallel, channel and HTTP benchmarks", []series{ours(specialSet, 10, 10), ours(specialSet, 0, 1), rival(usual, specialSet, 10)}},
+	{"costly", "a waiting and a collector-bound benchmark", []series{ours(costlySet, 10, 3), ours(costlySet, 0, 1)}},
 	{"tuning", "standard library benchmarks to tune on", []series{ours(tuningSet, 0, 1), ours(tuningSet, 5, 1)}},
 	{"std", "standard library benchmarks to report on", []series{ours(stdSet, 0, 2), ours(stdSet, 5, 2), rival(usual, stdSet, 0)}},
 	{"rivals", "the usual procedure, and binaries in turns", []series{

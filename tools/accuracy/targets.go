@@ -43,7 +43,7 @@ func targetsOf(s setup, trials, usual []trial) (targets []target) {
 		}
 	case s.Percent == 5 && s.Set != specialSet:
 		targets = append(targets, target{"% of rows worse", percent(is(compare.Worse)), 95, 100})
-	case s.Percent == 10 && s.Set == specialSet:
+	case s.Percent == 10 && (s.Set == specialSet || s.Set == costlySet):
 		targets = append(targets, target{"% of rows worse", percent(is(compare.Worse)), 90, 100})
 	case s.Percent >= 10:
 		// Intervals that cover 95% of the time fall this far short of it by chance in one batch of 40.

@@ -55,7 +55,8 @@ func rowOf(g *record.Group, r *compare.Row) row {
 	}
 	head := g.Entries[1].Values(g.Regime(), metric.Time)
 	for i, base := range g.Entries[0].Values(g.Regime(), metric.Time) {
-		if i < len(head) {
+		// The first is in go test's own layout, and is not judged.
+		if i > 0 && i < len(head) {
 			out.Noise = append(out.Noise, math.Log(head[i]/base))
 		}
 	}

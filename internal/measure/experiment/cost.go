@@ -56,14 +56,16 @@ func (c *Config) fullFor(cost Cost) float64 {
 	return float64(c.Full) * min(1, mostStretch/cost.Stretch)
 }
 
-// size is the N of a sample. Timed set-up must be a small part of one, as it is under go test, or it would hide a change in the loop.
+// size is the N of a sample. Timed set-up must be a small part of one, as it is under go test, or it would hide a
+// change in the loop. After a long untimed one a longer sample costs little more, and outlasts the cold caches.
 func (c *Config) size(cost Cost, length record.Length) int {
 	if c.Iterations > 0 && cost.Fixed == 0 {
 		return c.Iterations
 	}
 	goal := c.fullFor(cost)
 	if length != record.Full {
-		goal = min(max(float64(c.lengthOf(length))/cost.Stretch, 20*cost.Once), goal)
+		span := max(c.lengthOf(length), min(3*cost.Setup, c.lengthOf(record.Medium)))
+		goal = min(max(float64(span)/cost.Stretch, 20*cost.Once), goal)
 	}
 	return cost.opsIn(goal)
 }
@@ -198,7 +200,12 @@ func (v *Visit) inspect(c *Cost, call func(worker.Request) (worker.Result, error
 			return err
 		}
 		w := r.Window
+		share := float64(w.Own+w.Others) / float64(max(1, w.Span))
 		switch c.whyTurns = ""; {
+		case w.Others > v.Short:
+			// That is past doubt, and a goroutine that hands work over is many times slower on a pinned thread.
+			c.whyTurns, c.leastLength, c.CPUShare = severalGoroutines, record.Short, share
+			return nil
 		case w.Idle > w.Own:
 			c.whyTurns = waits
 		case concurrent(w):
@@ -210,7 +217,7 @@ func (v *Visit) inspect(c *Cost, call func(worker.Request) (worker.Result, error
 			c.leastLength, c.CPUShare = record.Short, 1
 			return nil
 		}
-		c.CPUShare = float64(w.Own+w.Others) / float64(max(1, w.Span))
+		c.CPUShare = share
 	}
 	return nil
 }

@@ -73,6 +73,8 @@ type Experiment struct {
 	// uses counts the visits of each regime in each layout, from 1.
 	uses  map[record.Regime][]int
 	round int
+	// layouts is how many it has use for.
+	layouts int
 	// fresh is set if the group had no samples, which might be of other binaries.
 	fresh bool
 }
@@ -135,9 +137,9 @@ func (e *Experiment) Stop(why string) {
 
 // An Offer is what an experiment would do next of one kind.
 type Offer struct {
-	// Layout is the one that it has used least, and Ahead how many rounds it wants after this.
-	Layout, Ahead int
-	Cost          time.Duration
+	// Layout is the one that it wants now, and LastLayout the furthest that it will want before its next look.
+	Layout, LastLayout int
+	Cost               time.Duration
 	// Memory is about how much its processes take.
 	Memory int64
 	// FirstAudit is set if, without it, the time spent so far gives no verdict.
@@ -150,19 +152,32 @@ func (e *Experiment) Offer(kind Kind, limit int) (Offer, bool) {
 		return Offer{}, false
 	}
 	o := Offer{Layout: 1, FirstAudit: kind == Audit && len(e.uses[e.regimeOf(kind)]) == 0}
-	if uses := e.uses[e.regimeOf(kind)]; kind.samples() && len(e.Sides) > 1 {
-		if o.Layout = len(uses) + 1; o.Layout > limit || slices.Contains(uses, 0) {
-			uses = uses[:min(len(uses), limit)]
-			o.Layout = 1 + slices.Index(uses, slices.Min(uses))
-		}
+	if kind.samples() && len(e.Sides) > 1 {
+		limit = min(limit, e.layouts)
+		o.Layout = e.nextLayout(e.regimeOf(kind), limit)
 	}
+	o.LastLayout = o.Layout
 	for _, b := range e.owed[kind] {
 		v := e.visit(kind, o.Layout, b.sides)
 		if o.Cost, o.Memory = o.Cost+v.Cost(), max(o.Memory, v.memory()); len(e.Sides) > 1 {
-			o.Ahead = max(o.Ahead, b.rounds-1)
+			o.LastLayout = max(o.LastLayout, min(o.Layout+b.rounds-1, limit))
 		}
 	}
 	return o, true
+}
+
+// usesOwnLayout reports whether a regime begins in go test's own layout, where the sides' luck does not cancel.
+// It needs no link, so it gives a budget an early sign of a large change, and it is where a failure is confirmed.
+func usesOwnLayout(regime record.Regime) bool { return regime.Length != record.Full || regime.Alone }
+
+// nextLayout is the one that a regime has used least.
+func (e *Experiment) nextLayout(regime record.Regime, limit int) int {
+	uses := e.uses[regime]
+	if limit == 1 || len(uses) == 0 && usesOwnLayout(regime) {
+		return 1
+	}
+	matched := append(slices.Clone(uses), 0, 0)[1:min(len(uses)+2, limit)]
+	return 2 + slices.Index(matched, slices.Min(matched))
 }
 
 // Take hands out the visits of an offer. Each must come back to Finish, made or not.

@@ -20,13 +20,15 @@ const (
 	mostCountRounds = 28
 	// vitalCap is how many times its cap an experiment gets while a gate cannot pass without it.
 	vitalCap = 3
+	// roundsPerLayout is about how many rounds could be taken in the time that a layout takes to link.
+	roundsPerLayout = 8
 	// wideSpread is the noise of a round above which alignment is worth looking into.
 	wideSpread = 0.03
 )
 
 // restart asks for what the regime begins with, in place of anything else.
 func (e *Experiment) restart() {
-	e.owed = map[Kind][]*batch{}
+	e.owed, e.layouts = map[Kind][]*batch{}, math.MaxInt
 	if len(e.Sides) > 0 && !e.calibrated {
 		e.owed[Calibration] = []*batch{{e.Sides, 1}}
 	} else {
@@ -54,7 +56,7 @@ func (e *Experiment) review() {
 		return
 	}
 	if idle(Sample) {
-		e.askFirst(Sample, compare.NextLook(0))
+		e.askFirst(Sample, e.firstLook())
 	}
 	if idle(Sample) {
 		questions := table.Questions
@@ -74,6 +76,14 @@ func (e *Experiment) review() {
 			}
 		}
 	}
+}
+
+// firstLook is how many rounds come before any verdict. One in go test's own layout does not count towards it.
+func (e *Experiment) firstLook() int {
+	if len(e.Sides) > 1 && e.Sides[0].Shuffles && usesOwnLayout(e.Group.Regime()) {
+		return compare.NextLook(0) + 1
+	}
+	return compare.NextLook(0)
 }
 
 func (e *Experiment) sideOf(entry *record.Entry) *Side {
@@ -103,7 +113,7 @@ func (e *Experiment) askFirst(kind Kind, rounds int) {
 
 // askRounds asks for each open comparison's next look, or records why it gets none.
 func (e *Experiment) askRounds(questions []compare.Question) {
-	regime, stopped := e.Group.Regime(), ""
+	regime, stopped, layouts := e.Group.Regime(), "", 0
 	for _, q := range questions {
 		base, head := e.sideOf(q.Base), e.sideOf(q.Head)
 		if base == nil || head == nil {
@@ -125,9 +135,21 @@ func (e *Experiment) askRounds(questions []compare.Question) {
 		default:
 			e.ask(Sample, look-q.Rounds, base, head)
 			e.followAlignment(base, head)
+			layouts = max(layouts, e.layoutsFor(q, look))
 		}
 	}
-	e.Group.Stopped = stopped
+	e.Group.Stopped, e.layouts = stopped, cmp.Or(layouts, e.layouts)
+}
+
+// layoutsFor is how many layouts the rounds up to a look should be spread over.
+// Each round gets a new one only where that narrows the interval at less cost than using the old ones again.
+func (e *Experiment) layoutsFor(q compare.Question, look int) int {
+	used := len(e.uses[e.Group.Regime()])
+	if compare.ShareWithinLayouts(q.Base, q.Head, e.Group.Regime(), q.Unit) < float64(q.Rounds)/float64(q.Rounds+used*roundsPerLayout) {
+		return used + look - q.Rounds
+	}
+	// That is 9 for 9 rounds, and 17 for 64. Fewer would leave too few degrees of freedom.
+	return max(used, 1+int(4.4*math.Cbrt(float64(look))))
 }
 
 // followAlignment asks which function is hottest in the sides of a noisy pair. Package

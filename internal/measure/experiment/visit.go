@@ -38,8 +38,6 @@ type Visit struct {
 	Regime record.Regime
 	Layout int
 	Sides  []*Side
-	// Stretch lengthens a short sample, where a layout costs more than what is measured in it.
-	Stretch float64
 	// Path is where a Profile goes.
 	Path string
 
@@ -77,7 +75,7 @@ type SideFailure struct {
 }
 
 func (e *Experiment) visit(kind Kind, layout int, sides []*Side) *Visit {
-	v := &Visit{Config: e.Config, Kind: kind, Regime: e.regimeOf(kind), Layout: layout, Sides: sides, Stretch: 1}
+	v := &Visit{Config: e.Config, Kind: kind, Regime: e.regimeOf(kind), Layout: layout, Sides: sides}
 	v.draw = uint64(e.Group.ID)<<32 | uint64(e.round+e.out[Sample])
 	for _, s := range sides {
 		v.costs = append(v.costs, s.cost)
@@ -127,7 +125,7 @@ func (v *Visit) Slice() time.Duration {
 	if v.Kind != Sample || v.Regime.Method != record.Shared || v.Regime.Length == record.Full || len(v.Sides) == 1 {
 		return 0
 	}
-	return max(time.Duration(v.Stretch*float64(v.lengthOf(v.Regime.Length)))/100, 150*time.Microsecond)
+	return max(v.lengthOf(v.Regime.Length)/100, 150*time.Microsecond)
 }
 
 const profileTime = 60 * time.Millisecond
@@ -162,7 +160,7 @@ func (v *Visit) sizes(random *rand.Rand) []int {
 	near, scale := 1.25, 1.05 // go test runs for at least its benchtime
 	if v.Regime.Length != record.Full {
 		// Varying N keeps a collection from always falling just inside one side's sample and just outside the other's.
-		near, scale = 1.04, v.Stretch*(0.75+random.Float64()/2)
+		near, scale = 1.04, 0.75+random.Float64()/2
 	}
 	sizes := make([]int, len(v.costs))
 	for i, c := range v.costs {
@@ -261,7 +259,7 @@ func (v *Visit) batches() int {
 		slices.ContainsFunc(v.costs, func(c Cost) bool { return c.of(v.batchSize(c)) > 2*v.Short }) {
 		return 1
 	}
-	return int(4 * batchesPerLength * v.Stretch)
+	return 4 * batchesPerLength
 }
 
 func (v *Visit) batchSize(c Cost) int {

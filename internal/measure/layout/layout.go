@@ -1,5 +1,5 @@
 // Package layout keeps the link layouts of a test binary. Equal code differs by several percent
-// from one to the next, so each round takes a new one, and a verdict is about their mean.
+// from one to the next, so rounds are spread over many, and a verdict is about their mean.
 package layout
 
 import (
@@ -14,6 +14,8 @@ import (
 
 // Program is a test binary that can be linked in several layouts, counted from 1. It is safe for concurrent use.
 type Program interface {
+	// Prepare does what all links have in common, and so is no part of any one's time.
+	Prepare(ctx context.Context)
 	Link(ctx context.Context, layout int) error
 	Binary(layout int) gobuild.Binary
 	Shuffles() bool

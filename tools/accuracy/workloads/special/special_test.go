@@ -1,14 +1,11 @@
-// Package special has the kinds of benchmark that cost more to judge: parallel, communicating, waiting and collector-bound.
+// Package special has benchmarks that work on several goroutines, and so take turns.
 package special
 
 import (
 	"net/http"
 	"net/http/httptest"
-	"runtime"
 	"testing"
-	"time"
 
-	"github.com/benchrun/benchrun/tools/accuracy/workloads/knob"
 	"github.com/benchrun/benchrun/tools/accuracy/workloads/serial"
 )
 
@@ -53,22 +50,4 @@ func BenchmarkHTTP(b *testing.B) {
 			return response.StatusCode
 		})
 	}
-}
-
-// Timers fire about once a millisecond, so each unit is a sleep of its own.
-func BenchmarkWaiting(b *testing.B) {
-	for b.Loop() {
-		serial.Operation(func() int {
-			time.Sleep(time.Millisecond)
-			return knob.Units
-		})
-	}
-}
-
-func BenchmarkCollector(b *testing.B) {
-	live, piece := serial.Directory(), serial.Cells()
-	for b.Loop() {
-		serial.Operation(piece)
-	}
-	runtime.KeepAlive(live)
 }
