@@ -103,10 +103,11 @@ func TestAPatchLeavesOtherFunctionsWhereTheyWere(t *testing.T) {
 		}
 		sides = append(sides, []map[string]uint64{must(program.Addresses(2)), must(program.Addresses(3))})
 	}
+	const region = 1 << 15
 	base, head := sides[0], sides[1]
 	for claim, holds := range map[string]func(function string) bool{
-		"have one address on both sides":  func(f string) bool { return base[0][f] == head[0][f] && base[1][f] == head[1][f] },
-		"move far with the seed":          func(f string) bool { return base[0][f]/4096 != base[1][f]/4096 },
+		"have one offset on both sides":   func(f string) bool { return (base[0][f]-head[0][f])%region == 0 && (base[1][f]-head[1][f])%region == 0 },
+		"move with the seed":              func(f string) bool { return base[0][f]%region/64 != base[1][f]%region/64 },
 		"visit both halves of their line": func(f string) bool { return base[0][f]/32%2 != base[1][f]/32%2 },
 	} {
 		count := 0

@@ -59,7 +59,7 @@ func (s series) fine() series      { s.Threshold = "1%"; return s }
 func (s series) besideHog() series { s.Hog = true; return s }
 
 var parts = []part{
-	{"null", "false alarms on patches that only move code", []series{ours(serialSet, 0, 30)}},
+	{"null", "false alarms on patches that only move code", []series{ours(serialSet, 0, 30), rival(usual, serialSet, 0)}},
 	{"curve", "detection of 1 to 100%", []series{
 		ours(serialSet, 5, 5), ours(serialSet, 1, 2), ours(serialSet, 2, 2), ours(serialSet, 10, 2), ours(serialSet, 100, 2),
 	}},
@@ -71,7 +71,7 @@ var parts = []part{
 	{"tuning", "standard library benchmarks to tune on", []series{ours(tuningSet, 0, 1), ours(tuningSet, 5, 1)}},
 	{"std", "standard library benchmarks to report on", []series{ours(stdSet, 0, 2), ours(stdSet, 5, 2), rival(usual, stdSet, 0)}},
 	{"rivals", "the usual procedure, and binaries in turns", []series{
-		rival(usual, serialSet, 0), rival(inTurns, serialSet, 0), rival(usual, serialSet, 5), rival(inTurns, serialSet, 5),
+		rival(inTurns, serialSet, 0), rival(usual, serialSet, 5), rival(inTurns, serialSet, 5),
 	}},
 }
 

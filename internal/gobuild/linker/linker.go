@@ -1,7 +1,7 @@
 // Package linker makes the build overlay that changes what -randlayout does in the toolchain's own linker.
 //
 // The stock linker shuffles its list of functions, so one function more, or one that is longer, moves
-// all the others, and two sides of a patch draw their luck apart. With the overlay a function's address
+// all the others, and two sides of a patch draw their luck apart. With the overlay a function's place
 // comes from its name and the seed. Each seed still gives a random layout, but both sides get the same
 // one, so that the luck of the code that they have in common cancels in their ratio.
 //
