@@ -27,9 +27,9 @@ type script struct {
 	sleep float64
 	// lateExtra is added to each operation past the first late.
 	late, lateExtra float64
-	// onceBytes is allocated in every call.
-	onceBytes float64
-	parallel  bool
+	// onceBytes is allocated in every call, and bytes in every operation, which then takes collecting more.
+	onceBytes, bytes, collecting float64
+	parallel                     bool
 	// A call with an N above failsAbove fails, as does the failsAt-th. One above hangsAbove never ends.
 	failsAbove, failsAt, hangsAbove int
 
@@ -206,8 +206,12 @@ func (w fakeWorker) share(leaf *worker.Leaf, core int) (leave func()) {
 
 func (s *script) result(q worker.Request, layout uint64) worker.Result {
 	n, luck := float64(q.N), s.luck*rand.New(rand.NewPCG(s.seed, layout)).NormFloat64()
-	wall := time.Duration((n*s.perOp + max(0, n-s.late)*s.lateExtra) * math.Exp(luck+s.noise*s.random.NormFloat64()))
-	w := &worker.Window{Parallel: s.parallel, First: 1, Main: 1, Intervals: 1, Span: wall, Pinned: q.Pin}
+	perOp := s.perOp
+	if !q.NoGC {
+		perOp += s.collecting
+	}
+	wall := time.Duration((n*perOp + max(0, n-s.late)*s.lateExtra) * math.Exp(luck+s.noise*s.random.NormFloat64()))
+	w := &worker.Window{Parallel: s.parallel, First: 1, Main: 1, Intervals: 1, Goal: 4 << 20, Span: wall, Pinned: q.Pin}
 	timed := wall
 	if q.Pin {
 		w.Idle = time.Duration(n * s.sleep)
@@ -215,6 +219,6 @@ func (s *script) result(q worker.Request, layout uint64) worker.Result {
 		timed = w.Own
 	}
 	return worker.Result{N: q.N, Timed: timed, Wall: wall, Window: w, Values: []record.Value{
-		{Unit: metric.Time, Amount: float64(timed) / n}, {Unit: metric.Bytes, Amount: s.onceBytes / n},
+		{Unit: metric.Time, Amount: float64(timed) / n}, {Unit: metric.Bytes, Amount: s.bytes + s.onceBytes/n},
 	}}
 }

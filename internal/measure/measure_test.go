@@ -17,7 +17,8 @@ import (
 func TestTheVerdictIsGoTests(t *testing.T) {
 	plain := script{perOp: 1000}
 	shared, turns := record.Regime{Method: record.Shared}, record.Regime{Method: record.Turns}
-	full := shared.Audit()
+	full, uncollected := shared.Audit(), record.Regime{Method: record.Shared, Length: record.Uncollected}
+	litters := script{perOp: 1000, bytes: 500, collecting: 200}
 	for name, c := range map[string]struct {
 		base, head script
 		want       compare.Verdict
@@ -26,6 +27,9 @@ func TestTheVerdictIsGoTests(t *testing.T) {
 		"equal":                 {plain, plain, compare.Same, shared},
 		"slower":                {plain, script{perOp: 1050}, compare.Worse, shared},
 		"far faster":            {plain, script{perOp: 10}, compare.Better, shared},
+		"equal garbage":         {litters, script{perOp: 1100, bytes: 500, collecting: 200}, compare.Worse, uncollected},
+		"less garbage":          {litters, script{perOp: 1050, bytes: 100, collecting: 40}, compare.Better, shared},
+		"dearer collections":    {litters, script{perOp: 1000, bytes: 500, collecting: 300}, compare.Worse, shared},
 		"parallel":              {script{perOp: 1000, parallel: true}, script{perOp: 1100, parallel: true}, compare.Worse, turns},
 		"sleeps":                {plain, script{perOp: 10_000, sleep: 9000}, compare.Worse, turns},
 		"slows late":            {plain, script{perOp: 1000, late: 500_000, lateExtra: 1000}, compare.Worse, full},

@@ -11,14 +11,16 @@ type Length string
 
 // The lengths. A sample of Full length is also the audit of shorter ones.
 const (
-	Short  Length = ""
-	Medium Length = "medium"
-	Long   Length = "long"
-	Full   Length = "full"
+	// Uncollected is as long as Short, with the collector off.
+	Uncollected Length = "uncollected"
+	Short       Length = ""
+	Medium      Length = "medium"
+	Long        Length = "long"
+	Full        Length = "full"
 )
 
 // Lengths lists them, shortest first.
-var Lengths = []Length{Short, Medium, Long, Full}
+var Lengths = []Length{Uncollected, Short, Medium, Long, Full}
 
 // A Regime is the conditions of a sample. Only those of the regime that its group ends in are judged.
 type Regime struct {

@@ -28,8 +28,10 @@ type Cost struct {
 	CPUShare float64
 
 	// recent has PerOp as the latest rounds saw it.
-	recent         [8]float64
-	rounds         int
+	recent [8]float64
+	rounds int
+	// uncollected is its ns/op with the collector off.
+	uncollected    float64
 	ignoresN       bool
 	note, whyTurns string
 	leastLength    record.Length
@@ -85,9 +87,27 @@ func (c Cost) of(n int) time.Duration {
 	return c.Setup + time.Duration(c.Once+float64(n)*c.PerOp*c.Stretch)
 }
 
-// mayCollectIn reports whether a sample of that length, stretched, could fill the heap.
-func (c Cost) mayCollectIn(length time.Duration) bool {
-	return c.Seen.Value(metric.Bytes)*float64(c.OpsIn(length)) > float64(c.Seen.Window.Goal)/32
+// mayCollect reports whether a short sample of any side could fill its heap.
+func (c *Config) mayCollect(costs []Cost) bool {
+	return slices.ContainsFunc(costs, func(cost Cost) bool { return c.garbage(cost) > float64(cost.Seen.Window.Goal)/32 })
+}
+
+// garbage is the bytes that a short sample allocates.
+func (c *Config) garbage(cost Cost) float64 {
+	return cost.Seen.Value(metric.Bytes) * float64(c.size(cost, record.Short))
+}
+
+// mostGarbage is the bytes above which a sample holds enough collections to even them out.
+const mostGarbage = 64 << 20
+
+// collectorCancels reports whether the collector's part is about the same on all sides, and so can move their ratios
+// only a little. A short sample meets one or two collections, whose luck would then be most of its noise.
+func (c *Config) collectorCancels(costs []Cost) bool {
+	base := costs[0]
+	return len(costs) > 1 && c.mayCollect(costs) && !slices.ContainsFunc(costs, func(cost Cost) bool {
+		return differ(cost.Seen.Value(metric.Bytes), base.Seen.Value(metric.Bytes), 0.1) ||
+			differ(cost.uncollected, base.uncollected, 0.25) || c.garbage(cost) > mostGarbage
+	})
 }
 
 // learn follows the geometric mean of the latest rounds, which are paired and so keep the sides in proportion.
@@ -195,7 +215,8 @@ func (v *Visit) inspect(c *Cost, call func(worker.Request) (worker.Result, error
 	}
 	// The runtime's own threads stir as a call begins, so a sign must show again in longer ones.
 	for _, length := range []time.Duration{v.Short / 2, 2 * v.Short, 4 * v.Short} {
-		r, err := call(worker.Request{N: cmp.Or(v.Iterations, c.OpsIn(length)), Edge: seen.Window.Main, Pin: true, Settle: true, NoGC: true})
+		n := cmp.Or(v.Iterations, c.OpsIn(length))
+		r, err := call(worker.Request{N: n, Edge: seen.Window.Main, Pin: true, Settle: true, NoGC: true, Prefault: min(int64(seen.Value(metric.Bytes)*float64(n)), mostGarbage)})
 		if err != nil || !r.Window.Pinned {
 			return err
 		}
@@ -214,7 +235,7 @@ func (v *Visit) inspect(c *Cost, call func(worker.Request) (worker.Result, error
 			// Only a long sample holds its share of a wait that comes now and then.
 			c.whyTurns, c.leastLength = waits, record.Long
 		default:
-			c.leastLength, c.CPUShare = record.Short, 1
+			c.leastLength, c.CPUShare, c.uncollected = record.Short, 1, r.Value(metric.Time)
 			return nil
 		}
 		c.CPUShare = share

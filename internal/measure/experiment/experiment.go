@@ -7,7 +7,7 @@
 //
 //	shared core → turns      it works on other goroutines, or waits
 //	any → turns, alone       it fails, or stalls, while another process is alive
-//	short → … → full length  the audit disagrees
+//	short → … → full length  the audit disagrees; a short one without the collector first gets that back
 //
 // Samples are never withdrawn. Each carries its regime, and those of the last one are judged.
 package experiment

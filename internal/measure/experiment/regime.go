@@ -25,6 +25,7 @@ func (e *Experiment) takeTurns(reason string, length record.Length) {
 func (e *Experiment) isolate(reason string) {
 	if g := e.Group; !g.Alone {
 		g.Method, g.Alone, g.Reason = record.Turns, true, reason
+		e.lengthen(record.Short)
 	}
 }
 
@@ -50,6 +51,11 @@ func (e *Experiment) calibrate(v *Visit) {
 		}
 	}
 	e.lengthen(record.Short)
+	// A range of commits keeps one regime for sides that are still to come.
+	allSides := e.Run.Kind != record.Bisect && e.Run.Kind != record.History
+	if allSides && e.Group.Regime() == (record.Regime{Method: record.Shared}) && e.collectorCancels(v.costs) {
+		e.Group.Length = record.Uncollected
+	}
 }
 
 // observe records a round, unless it shows that a shared core misjudges the benchmark.

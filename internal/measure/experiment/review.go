@@ -50,8 +50,9 @@ func (e *Experiment) review() {
 	table := compare.JudgeGroup(e.Run, &own)
 	audits := table.Audits()
 	if slices.ContainsFunc(audits, func(q compare.Question) bool { return q.Finding == compare.Disagrees }) {
-		e.Group.Note("short samples disagreed with a run of go test's own length, so it was measured on longer ones")
-		e.lengthen(record.Lengths[slices.Index(record.Lengths, e.Group.Length)+1])
+		if e.lengthen(record.Lengths[slices.Index(record.Lengths, e.Group.Length)+1]); e.Group.Length != record.Short {
+			e.Group.Note("short samples disagreed with a run of go test's own length, so it was measured on longer ones")
+		}
 		e.restart()
 		return
 	}

@@ -107,13 +107,17 @@ func (v *Visit) memory() (bytes int64) {
 	return bytes
 }
 
+func (v *Visit) brief() bool {
+	return v.Regime.Length == record.Short || v.Regime.Length == record.Uncollected
+}
+
 // Company is what else runs in its processes.
 func (v *Visit) Company() worker.Company {
 	variants := slices.ContainsFunc(v.Sides, func(s *Side) bool { return s.Leaf.Benchmark != v.Sides[0].Leaf.Benchmark })
 	switch {
 	case v.Regime.Alone || v.Regime.Length == record.Full && !variants:
 		return worker.AllSiblings
-	case v.Regime.Length != record.Short:
+	case !v.brief():
 		return worker.QuickOthers
 	}
 	return worker.QuickSiblings
@@ -186,7 +190,7 @@ func (v *Visit) level(sizes []int, near float64) []int {
 // Steadied reports whether the collector's luck is kept out of the visit: where its threads run, and which
 // pages it gives back. That would more than double the noise. The audit and any longer samples have it all.
 func (v *Visit) Steadied() bool {
-	return v.Kind == Sample && v.Regime == record.Regime{Method: record.Shared}
+	return v.Kind == Sample && v.Regime.Method == record.Shared && v.brief()
 }
 
 // request is a measured call of n operations.
@@ -195,8 +199,12 @@ func (v *Visit) request(side, n int) Call {
 	call := Call{side, worker.Request{N: n, Pin: v.Regime.Method == record.Shared, OpNanos: c.PerOp, Collect: v.Regime.Length == record.Full}}
 	if w := c.Seen.Window; w != nil {
 		call.Edge, call.Settle = w.Main, v.Regime.Length != record.Full
-		call.Prefault = min(int64(c.Seen.Value(metric.Bytes)*float64(n)), 3*w.Goal, 512<<20)
-		call.Confine = v.Steadied() && slices.ContainsFunc(v.costs, func(c Cost) bool { return c.mayCollectIn(v.Short) })
+		garbage := int64(c.Seen.Value(metric.Bytes) * float64(n))
+		if call.NoGC = v.Regime.Length == record.Uncollected; call.NoGC {
+			call.Prefault = garbage + garbage/10
+		} else {
+			call.Prefault, call.Confine = min(garbage, 3*w.Goal, 512<<20), v.Steadied() && v.mayCollect(v.costs)
+		}
 	}
 	return call
 }

@@ -55,7 +55,7 @@ type Request struct {
 	// Settle collects set-up's garbage, after touching Prefault bytes of heap.
 	Settle   bool
 	Prefault int64
-	// NoGC turns the collector off, so that any work on another thread is the benchmark's own.
+	// NoGC turns the collector off. Any work on another thread is then the benchmark's own.
 	NoGC bool
 	// Profile is a kind to write to Path.
 	Profile record.ProfileKind
