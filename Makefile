@@ -35,7 +35,8 @@ bench-full: $(BENCHRUN)
 test:
 	go test ./...
 ifeq ($(shell go env CGO_ENABLED),1)
-	go test -race ./impls/nodes ./impls/resources ./internal/measure/...
+	go test -race ./impls/nodes ./impls/resources
+	go test -race -short ./internal/measure/...
 	go test -race -run TestTwoWorkers ./cmd/benchrun
 endif
 

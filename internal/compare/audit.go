@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	moremath "github.com/aclements/go-moremath/stats"
+
 	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
@@ -15,7 +17,7 @@ type Finding int
 const (
 	Agrees Finding = iota
 	Unaudited
-	// Doubtful audits point elsewhere, but are too few to tell.
+	// Doubtful audits point elsewhere, but are too few or too scattered to tell.
 	Doubtful
 	Disagrees
 )
@@ -73,10 +75,15 @@ func (r *Row) audit(pairs, audits []pair) Finding {
 		}
 		return contrast(a) - min(max(contrast(a), min(own, expected)), max(own, expected))
 	})
-	switch low, high := slices.Min(misses), slices.Max(misses); {
-	case low <= tolerance && high >= -tolerance:
+	// A change stands only if the audits are nearer to it than to none.
+	miss := moremath.Mean(misses)
+	if r.Verdict.Changed() && miss*expected < 0 {
+		tolerance = min(tolerance, math.Abs(expected)/2)
+	}
+	switch low, high := moremath.Bounds(misses); {
+	case math.Abs(miss) <= tolerance:
 		return Agrees
-	case len(audits) < mostAudits:
+	case len(audits) < mostAudits || low < 0 && high > 0:
 		return Doubtful
 	}
 	return Disagrees

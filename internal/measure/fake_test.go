@@ -29,7 +29,9 @@ type script struct {
 	late, lateExtra float64
 	// onceBytes is allocated in every call, and bytes in every operation, which then takes collecting more.
 	onceBytes, bytes, collecting float64
-	parallel                     bool
+	// setup is untimed.
+	setup    time.Duration
+	parallel bool
 	// A call with an N above failsAbove fails, as does the failsAt-th. One above hangsAbove never ends.
 	failsAbove, failsAt, hangsAbove int
 
@@ -218,7 +220,7 @@ func (s *script) result(q worker.Request, layout uint64) worker.Result {
 		w.Own = max(1, wall-w.Idle)
 		timed = w.Own
 	}
-	return worker.Result{N: q.N, Timed: timed, Wall: wall, Window: w, Values: []record.Value{
+	return worker.Result{N: q.N, Timed: timed, Wall: wall + s.setup, Window: w, Values: []record.Value{
 		{Unit: metric.Time, Amount: float64(timed) / n}, {Unit: metric.Bytes, Amount: s.bytes + s.onceBytes/n},
 	}}
 }

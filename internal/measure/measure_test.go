@@ -92,7 +92,15 @@ func TestSamplingStopsWhenDecidedOrSaysWhy(t *testing.T) {
 	})
 }
 
+// takesManyRounds skips, in a short run, a test that is about statistics and meets no path that others do not.
+func takesManyRounds(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes many rounds")
+	}
+}
+
 func TestLayoutsAreLinkedOnlyForTheirOwnNoise(t *testing.T) {
+	takesManyRounds(t)
 	for _, s := range []script{{perOp: 100, noise: 0.06}, {perOp: 100, noise: 0.005, luck: 0.06}} {
 		simulate(t, 2, func(r *rig) {
 			g := r.add("p", s, s)
@@ -107,6 +115,7 @@ func TestLayoutsAreLinkedOnlyForTheirOwnNoise(t *testing.T) {
 }
 
 func TestIntervalsCoverTheTruthWhenLayoutsAreUsedAgain(t *testing.T) {
+	takesManyRounds(t)
 	const rows, truth = 300, 1.05
 	simulate(t, 2, func(r *rig) {
 		for i := range rows {
@@ -124,6 +133,18 @@ func TestIntervalsCoverTheTruthWhenLayoutsAreUsedAgain(t *testing.T) {
 		}
 		if t.Logf("%d of %d intervals miss", missed, rows); missed > rows*5/100 {
 			t.Fail()
+		}
+	})
+}
+
+func TestOneSidesSetUpLengthensTheSamplesOfBoth(t *testing.T) {
+	simulate(t, 2, func(r *rig) {
+		g := r.add("p", script{perOp: 1000}, script{perOp: 1000, setup: 15 * time.Millisecond})
+		r.measure()
+		for i, base := range g.Entries[0].Samples {
+			if head := g.Entries[1].Samples[i]; base.N != head.N || base.N < 30_000 {
+				t.Errorf("round %d has %d operations at base and %d at head", i, base.N, head.N)
+			}
 		}
 	})
 }
@@ -186,6 +207,7 @@ func TestWhatNeedsTheMachineGetsAllOfIt(t *testing.T) {
 }
 
 func TestABudgetIsKeptUsedAndShared(t *testing.T) {
+	takesManyRounds(t)
 	const budget = 200 * time.Second
 	simulate(t, 2, func(r *rig) {
 		for i := range 14 {

@@ -30,6 +30,8 @@ type Cost struct {
 	// recent has PerOp as the latest rounds saw it.
 	recent [8]float64
 	rounds int
+	// leastSpan is shared with the other sides.
+	leastSpan time.Duration
 	// uncollected is its ns/op with the collector off.
 	uncollected    float64
 	ignoresN       bool
@@ -58,16 +60,23 @@ func (c *Config) fullFor(cost Cost) float64 {
 	return float64(c.Full) * min(1, mostStretch/cost.Stretch)
 }
 
-// size is the N of a sample. Timed set-up must be a small part of one, as it is under go test, or it would hide a
-// change in the loop. After a long untimed one a longer sample costs little more, and outlasts the cold caches.
+// leastSpan is the shortest that the sides' samples should be. After a long set-up, a longer sample costs little more
+// and outlasts the cold caches. It is one for all, since a side whose samples were longer would read faster in every round.
+func (c *Config) leastSpan(costs []Cost) (span time.Duration) {
+	for _, cost := range costs {
+		span = max(span, 3*cost.Setup, time.Duration(20*cost.Once*cost.Stretch))
+	}
+	return min(span, c.lengthOf(record.Medium))
+}
+
+// size is the N of a sample. Timed set-up must be a small part of one, as it is under go test, or it would hide a change in the loop.
 func (c *Config) size(cost Cost, length record.Length) int {
 	if c.Iterations > 0 && cost.Fixed == 0 {
 		return c.Iterations
 	}
 	goal := c.fullFor(cost)
 	if length != record.Full {
-		span := max(c.lengthOf(length), min(3*cost.Setup, c.lengthOf(record.Medium)))
-		goal = min(max(float64(span)/cost.Stretch, 20*cost.Once), goal)
+		goal = min(max(float64(max(c.lengthOf(length), cost.leastSpan))/cost.Stretch, 20*cost.Once), goal)
 	}
 	return cost.opsIn(goal)
 }

@@ -40,7 +40,9 @@ func (e *Experiment) lengthen(length record.Length) {
 
 func (e *Experiment) calibrate(v *Visit) {
 	e.calibrated = true
+	span := e.leastSpan(v.costs)
 	for i, s := range v.Sides {
+		v.costs[i].leastSpan = span
 		s.cost = v.costs[i]
 		s.Leaf.Brief.Store(int64(e.size(s.cost, record.Short) / 4))
 		if s.Entry.IgnoresN = s.cost.ignoresN; s.cost.note != "" {

@@ -1,0 +1,43 @@
+package compare
+
+import (
+	"testing"
+
+	"github.com/benchrun/benchrun/internal/metric"
+	"github.com/benchrun/benchrun/internal/record"
+)
+
+func TestAuditsCountTogether(t *testing.T) {
+	for name, c := range map[string]struct {
+		short   float64
+		audits  []float64
+		finding Finding
+		verdict Verdict
+	}{
+		"none":                           {1, nil, Unaudited, Unclear},
+		"one that agrees":                {1.05, []float64{1.04}, Agrees, Worse},
+		"one that sees no change":        {1.035, []float64{1.005}, Doubtful, Unclear},
+		"scattered about the samples":    {1, []float64{1.06, 0.95}, Agrees, Same},
+		"scattered, and off":             {1, []float64{1.15, 0.99, 1.04}, Doubtful, Unclear},
+		"one near among several further": {1, []float64{1.043, 1.026, 1.047}, Disagrees, Unclear},
+	} {
+		base, head := &record.Entry{Side: "base"}, &record.Entry{Side: "head"}
+		add := func(length record.Length, layout int, ratio float64) {
+			for e, amount := range map[*record.Entry]float64{base: 100, head: 100 * ratio} {
+				e.Samples = append(e.Samples, record.Sample{
+					Method: record.Shared, Length: length, Round: len(e.Samples), Layout: layout, N: 1, Values: []record.Value{{Unit: metric.Time, Amount: amount}},
+				})
+			}
+		}
+		for i := range 9 {
+			add(record.Short, 2+i, c.short+0.001*float64(i%3-1))
+		}
+		for i, ratio := range c.audits {
+			add(record.Full, 2+i, ratio)
+		}
+		g := &record.Group{Method: record.Shared, Audited: true, Entries: []*record.Entry{base, head}}
+		if row := JudgeGroup(&record.Run{Kind: record.Gate}, g).Rows[0]; row.finding != c.finding || row.Verdict != c.verdict {
+			t.Errorf("%s: finding %d and verdict %s, want %d and %s", name, row.finding, row.Verdict, c.finding, c.verdict)
+		}
+	}
+}
