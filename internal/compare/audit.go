@@ -17,7 +17,7 @@ type Finding int
 const (
 	Agrees Finding = iota
 	Unaudited
-	// Doubtful audits point elsewhere, but are too few or too scattered to tell.
+	// Doubtful audits point elsewhere, but they or the samples are too few or too scattered to tell.
 	Doubtful
 	Disagrees
 )
@@ -63,9 +63,9 @@ func (r *Row) audit(pairs, audits []pair) Finding {
 		contrast = func(p pair) float64 { return gapOf(p) / scale }
 	}
 	expected := estimateOf(matched(pairs), contrast).centre
-	tolerance := max(r.Threshold, record.DefaultThreshold) + 0.1*math.Abs(expected)
+	band := max(r.Threshold, record.DefaultThreshold)
 	if r.Method == record.Turns {
-		tolerance += wallNoise
+		band += wallNoise
 	}
 	// A layout's luck is the same at any length, so an audit may lie anywhere from the mean to its own layout's figure.
 	misses := column(audits, func(a pair) float64 {
@@ -75,15 +75,18 @@ func (r *Row) audit(pairs, audits []pair) Finding {
 		}
 		return contrast(a) - min(max(contrast(a), min(own, expected)), max(own, expected))
 	})
-	// A change stands only if the audits are nearer to it than to none.
-	miss := moremath.Mean(misses)
-	if r.Verdict.Changed() && miss*expected < 0 {
+	miss, tolerance := moremath.Mean(misses), band+0.1*math.Abs(expected)
+	// However near they are, the audits must not point to another verdict.
+	switch {
+	case r.Verdict.Changed() && miss*expected < 0:
 		tolerance = min(tolerance, math.Abs(expected)/2)
+	case r.Verdict == Same && miss*expected > 0:
+		tolerance = band - math.Abs(expected)
 	}
 	switch low, high := moremath.Bounds(misses); {
 	case math.Abs(miss) <= tolerance:
 		return Agrees
-	case len(audits) < mostAudits || low < 0 && high > 0:
+	case len(audits) < mostAudits || len(pairs) < NextLook(0) || low < 0 && high > 0:
 		return Doubtful
 	}
 	return Disagrees

@@ -9,17 +9,20 @@ import (
 
 func TestAuditsCountTogether(t *testing.T) {
 	for name, c := range map[string]struct {
+		rounds  int
 		short   float64
 		audits  []float64
 		finding Finding
 		verdict Verdict
 	}{
-		"none":                           {1, nil, Unaudited, Unclear},
-		"one that agrees":                {1.05, []float64{1.04}, Agrees, Worse},
-		"one that sees no change":        {1.035, []float64{1.005}, Doubtful, Unclear},
-		"scattered about the samples":    {1, []float64{1.06, 0.95}, Agrees, Same},
-		"scattered, and off":             {1, []float64{1.15, 0.99, 1.04}, Doubtful, Unclear},
-		"one near among several further": {1, []float64{1.043, 1.026, 1.047}, Disagrees, Unclear},
+		"none":                           {9, 1, nil, Unaudited, Unclear},
+		"one that agrees":                {9, 1.05, []float64{1.04}, Agrees, Worse},
+		"one that sees no change":        {9, 1.035, []float64{1.005}, Doubtful, Unclear},
+		"scattered about the samples":    {9, 1, []float64{1.06, 0.95}, Agrees, Same},
+		"scattered, and off":             {9, 1, []float64{1.15, 0.99, 1.04}, Doubtful, Unclear},
+		"one near among several further": {9, 1, []float64{1.043, 1.026, 1.047}, Disagrees, Unclear},
+		"near, but past the threshold":   {9, 1.01, []float64{1.035}, Doubtful, Unclear},
+		"against a single sample":        {1, 1, []float64{1.043, 1.026, 1.047}, Doubtful, Unclear},
 	} {
 		base, head := &record.Entry{Side: "base"}, &record.Entry{Side: "head"}
 		add := func(length record.Length, layout int, ratio float64) {
@@ -29,7 +32,7 @@ func TestAuditsCountTogether(t *testing.T) {
 				})
 			}
 		}
-		for i := range 9 {
+		for i := range c.rounds {
 			add(record.Short, 2+i, c.short+0.001*float64(i%3-1))
 		}
 		for i, ratio := range c.audits {
