@@ -75,7 +75,7 @@ func (r *Row) audit(pairs, audits []pair) Finding {
 		}
 		return contrast(a) - min(max(contrast(a), min(own, expected)), max(own, expected))
 	})
-	miss, tolerance := moremath.Mean(misses), band+0.1*math.Abs(expected)
+	miss, tolerance := median(misses), band+0.1*math.Abs(expected)
 	// However near they are, the audits must not point to another verdict.
 	switch {
 	case r.Verdict.Changed() && miss*expected < 0:

@@ -22,6 +22,7 @@ func TestAuditsCountTogether(t *testing.T) {
 		"scattered, and off":             {9, 1, []float64{1.15, 0.99, 1.04}, Doubtful, Unclear},
 		"one near among several further": {9, 1, []float64{1.043, 1.026, 1.047}, Disagrees, Unclear},
 		"near, but past the threshold":   {9, 1.01, []float64{1.035}, Doubtful, Unclear},
+		"one stray among three":          {9, 1.045, []float64{0.89, 1.044, 1.042}, Agrees, Worse},
 		"against a single sample":        {1, 1, []float64{1.043, 1.026, 1.047}, Doubtful, Unclear},
 	} {
 		base, head := &record.Entry{Side: "base"}, &record.Entry{Side: "head"}
