@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -58,9 +57,9 @@ func stratified(strata map[string][]float64) (estimate, bool) {
 
 // Spread is the standard deviation of the log ratio of two sides' time.
 func Spread(base, head *record.Entry, regime record.Regime) float64 {
-	pairs := matched(pairsOf(base, head, regime, metric.Time))
-	if len(pairs) < minUnits {
+	ratios := Rounds(base, head, regime)
+	if len(ratios) < minUnits {
 		return 0
 	}
-	return robust(column(pairs, logRatio)).stdErr * math.Sqrt(float64(len(pairs)))
+	return robust(ratios).stdErr * math.Sqrt(float64(len(ratios)))
 }

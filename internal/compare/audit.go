@@ -137,7 +137,7 @@ func (j judge) judgeCount(r *Row, base, head *record.Entry, alpha float64) {
 		}
 	}
 	for i := range pairs {
-		pairs[i].layout = 0 // which has no bearing on a count
+		pairs[i].layout, pairs[i].halves = 0, "" // which have no bearing on a count
 	}
 	r.nanos = 0 // nothing is left to amortise
 	r.judgePairs(pairs, j.group, alpha)

@@ -57,23 +57,12 @@ const minUnits = 3
 // estimateOf takes one difference a pair. Pairs that share a link layout share
 // its luck, so they count as one observation.
 func estimateOf(pairs []pair, difference func(pair) float64) estimate {
-	all := make([]float64, len(pairs))
-	byLayout := map[int][]float64{}
+	all := column(pairs, difference)
 	var xs []float64
-	var firsts []pair
-	for i, p := range pairs {
-		all[i] = difference(p)
-		if p.layout == 0 {
-			xs = append(xs, all[i])
-		} else if byLayout[p.layout] = append(byLayout[p.layout], all[i]); len(byLayout[p.layout]) == 1 {
-			firsts = append(firsts, p)
-		}
-	}
 	strata := map[string][]float64{}
-	for _, p := range firsts {
-		within := byLayout[p.layout]
-		x := trimmed(within, (len(within)+1)/4).centre
-		xs, strata[p.halves] = append(xs, x), append(strata[p.halves], x)
+	for _, within := range byLayout(pairs) {
+		x, halves := trimmed(column(within, difference), (len(within)+1)/4).centre, within[0].halves
+		xs, strata[halves] = append(xs, x), append(strata[halves], x)
 	}
 	e, ok := stratified(strata)
 	if !ok {

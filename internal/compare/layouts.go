@@ -18,16 +18,31 @@ func matched(pairs []pair) []pair {
 	return pairs
 }
 
+// byLayout groups the pairs that share a layout's luck. One of no known layout stands alone.
+func byLayout(pairs []pair) (groups [][]pair) {
+	place := map[int]int{}
+	for _, p := range pairs {
+		i, met := place[p.layout]
+		if !met || p.layout == 0 {
+			i, groups = len(groups), append(groups, nil)
+		}
+		place[p.layout], groups[i] = i, append(groups[i], p)
+	}
+	return groups
+}
+
+// Rounds lists the log ratios of two sides' time that are judged.
+func Rounds(base, head *record.Entry, regime record.Regime) []float64 {
+	return column(matched(pairsOf(base, head, regime, metric.Time)), logRatio)
+}
+
 // ShareWithinLayouts is the part of the variance between a pair's layouts that more rounds in the same ones would take away.
 // It is 1 until some layout has had several.
 func ShareWithinLayouts(base, head *record.Entry, regime record.Regime, unit metric.Unit) float64 {
-	byLayout := map[int][]float64{}
-	for _, p := range matched(pairsOf(base, head, regime, unit)) {
-		byLayout[p.layout] = append(byLayout[p.layout], logRatio(p))
-	}
 	var means, shares []float64
 	var squares, freedom float64
-	for _, xs := range byLayout {
+	for _, pairs := range byLayout(matched(pairsOf(base, head, regime, unit))) {
+		xs := column(pairs, logRatio)
 		means, shares = append(means, moremath.Mean(xs)), append(shares, 1/float64(len(xs)))
 		if len(xs) > 1 {
 			squares, freedom = squares+moremath.Variance(xs)*float64(len(xs)-1), freedom+float64(len(xs)-1)

@@ -97,7 +97,7 @@ func TestWholeRunsOnEqualCodeRarelyAlarm(t *testing.T) {
 		threshold        float64
 	}{
 		{"recorded", recorded, 10, 2000, 0.03},
-		{"recorded", recorded, 200, 100, 0.03},
+		{"recorded", recorded, 1000, 100, 0.03},
 		{"recorded", recorded, 10, 500, 0.01},
 		{"hostile", hostile, 1, 5000, 0.03},
 		{"hostile", hostile, 10, 2000, 0.03},

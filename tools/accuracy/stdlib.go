@@ -13,11 +13,11 @@ import (
 // stdPackages lists, by set, the standard library's packages whose own benchmarks are measured.
 // They import nothing internal, so they build as part of any module. Tune on the first set only.
 var stdPackages = map[string][]string{
-	tuningSet: {"encoding/hex", "image/color"},
-	stdSet: {
-		"container/heap", "encoding/base32", "encoding/pem", "html", "math/cmplx",
-		"mime/quotedprintable", "regexp/syntax", "text/template/parse",
+	tuningSet: {
+		"encoding/base32", "encoding/hex", "encoding/pem", "html", "image/color",
+		"math/cmplx", "mime/quotedprintable", "text/template/parse",
 	},
+	stdSet: {"container/heap", "image", "maps", "net/textproto", "regexp/syntax"},
 }
 
 var (

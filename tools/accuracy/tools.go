@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"maps"
-	"math"
 	"path/filepath"
 	"slices"
 
@@ -53,13 +52,7 @@ func rowOf(g *record.Group, r *compare.Row) row {
 			out.Seconds += nanos * float64(s.N) / 1e9
 		}
 	}
-	head := g.Entries[1].Values(g.Regime(), metric.Time)
-	for i, base := range g.Entries[0].Values(g.Regime(), metric.Time) {
-		// The first is in go test's own layout, and is not judged.
-		if i > 0 && i < len(head) {
-			out.Noise = append(out.Noise, math.Log(head[i]/base))
-		}
-	}
+	out.Noise = compare.Rounds(g.Entries[0], g.Entries[1], g.Regime())
 	return out
 }
 

@@ -64,19 +64,25 @@ func (c *Config) fullFor(cost Cost) float64 {
 // and outlasts the cold caches. It is one for all, since a side whose samples were longer would read faster in every round.
 func (c *Config) leastSpan(costs []Cost) (span time.Duration) {
 	for _, cost := range costs {
-		span = max(span, 3*cost.Setup, time.Duration(20*cost.Once*cost.Stretch))
+		span = max(span, 3*cost.Setup, time.Duration(cost.leastTimed()*cost.Stretch))
 	}
 	return min(span, c.lengthOf(record.Medium))
 }
 
-// size is the N of a sample. Timed set-up must be a small part of one, as it is under go test, or it would hide a change in the loop.
+// leastTimed is the timed length of which timed set-up is a small part, as it is under go test. In less it would hide a change in the loop.
+func (c Cost) leastTimed() float64 { return 20 * c.Once }
+
+// garbage is the bytes that n operations allocate.
+func (c Cost) garbage(n int) int64 { return int64(c.Seen.Value(metric.Bytes) * float64(n)) }
+
+// size is the N of a sample.
 func (c *Config) size(cost Cost, length record.Length) int {
 	if c.Iterations > 0 && cost.Fixed == 0 {
 		return c.Iterations
 	}
 	goal := c.fullFor(cost)
 	if length != record.Full {
-		goal = min(max(float64(max(c.lengthOf(length), cost.leastSpan))/cost.Stretch, 20*cost.Once), goal)
+		goal = min(max(float64(max(c.lengthOf(length), cost.leastSpan))/cost.Stretch, cost.leastTimed()), goal)
 	}
 	return cost.opsIn(goal)
 }
@@ -98,12 +104,7 @@ func (c Cost) of(n int) time.Duration {
 
 // mayCollect reports whether a short sample of any side could fill its heap.
 func (c *Config) mayCollect(costs []Cost) bool {
-	return slices.ContainsFunc(costs, func(cost Cost) bool { return c.garbage(cost) > float64(cost.Seen.Window.Goal)/32 })
-}
-
-// garbage is the bytes that a short sample allocates.
-func (c *Config) garbage(cost Cost) float64 {
-	return cost.Seen.Value(metric.Bytes) * float64(c.size(cost, record.Short))
+	return slices.ContainsFunc(costs, func(cost Cost) bool { return cost.garbage(c.size(cost, record.Short)) > cost.Seen.Window.Goal/32 })
 }
 
 // mostGarbage is the bytes above which a sample holds enough collections to even them out.
@@ -115,7 +116,7 @@ func (c *Config) collectorCancels(costs []Cost) bool {
 	base := costs[0]
 	return len(costs) > 1 && c.mayCollect(costs) && !slices.ContainsFunc(costs, func(cost Cost) bool {
 		return differ(cost.Seen.Value(metric.Bytes), base.Seen.Value(metric.Bytes), 0.1) ||
-			differ(cost.uncollected, base.uncollected, 0.25) || c.garbage(cost) > mostGarbage
+			differ(cost.uncollected, base.uncollected, 0.25) || cost.garbage(c.size(cost, record.Short)) > mostGarbage
 	})
 }
 
@@ -225,7 +226,7 @@ func (v *Visit) inspect(c *Cost, call func(worker.Request) (worker.Result, error
 	// The runtime's own threads stir as a call begins, so a sign must show again in longer ones.
 	for _, length := range []time.Duration{v.Short / 2, 2 * v.Short, 4 * v.Short} {
 		n := cmp.Or(v.Iterations, c.OpsIn(length))
-		r, err := call(worker.Request{N: n, Edge: seen.Window.Main, Pin: true, Settle: true, NoGC: true, Prefault: min(int64(seen.Value(metric.Bytes)*float64(n)), mostGarbage)})
+		r, err := call(worker.Request{N: n, Edge: seen.Window.Main, Pin: true, Settle: true, NoGC: true, Prefault: min(c.garbage(n), mostGarbage)})
 		if err != nil || !r.Window.Pinned {
 			return err
 		}

@@ -143,8 +143,8 @@ func (e *Experiment) absorb(v *Visit, s *Side, f *worker.Failure) {
 		e.Group.Note("it failed once at " + s.Entry.Side + ", and was then run alone: " + why)
 		return
 	case v.Layout > 1 || isBase:
-		// The runtime gives the first function of a binary no name, which a check for
-		// leaked goroutines takes amiss. And a base that is only flaky must not excuse a loss.
+		// The stock linker may put any function first, where the runtime gives it no name, and a check
+		// for leaked goroutines takes that amiss. And a base that is only flaky must not excuse a loss.
 		if s.failures++; s.failures < mostFailures {
 			e.Group.Note("a round in which " + s.Entry.Side + " failed was left out: " + why)
 			return

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/benchrun/benchrun/internal/measure/worker"
-	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
@@ -199,7 +198,7 @@ func (v *Visit) request(side, n int) Call {
 	call := Call{side, worker.Request{N: n, Pin: v.Regime.Method == record.Shared, OpNanos: c.PerOp, Collect: v.Regime.Length == record.Full}}
 	if w := c.Seen.Window; w != nil {
 		call.Edge, call.Settle = w.Main, v.Regime.Length != record.Full
-		garbage := int64(c.Seen.Value(metric.Bytes) * float64(n))
+		garbage := c.garbage(n)
 		if call.NoGC = v.Regime.Length == record.Uncollected; call.NoGC {
 			call.Prefault = garbage + garbage/10
 		} else {
@@ -271,7 +270,7 @@ func (v *Visit) batches() int {
 }
 
 func (v *Visit) batchSize(c Cost) int {
-	return c.opsIn(max(float64(v.Short)/batchesPerLength/c.Stretch, 20*c.Once))
+	return c.opsIn(max(float64(v.Short)/batchesPerLength/c.Stretch, c.leastTimed()))
 }
 
 // alternate has the sides take many brief turns, so that they meet nearly the same machine.
