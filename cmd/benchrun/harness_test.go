@@ -15,6 +15,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/record"
 )
 
 // asBenchrun makes the test binary behave as the real command.
@@ -144,6 +145,7 @@ type result struct {
 	Outcome          compare.Outcome
 	Culprit          string
 	Reasons, Notices []string
+	Changed          []record.Change
 	Rows             []compare.Row
 }
 

@@ -82,6 +82,9 @@ type Row struct {
 	// Output is what a failed or skipped side printed.
 	Output string         `json:"output,omitempty"`
 	Causes []record.Cause `json:"causes,omitempty"`
+	// Hotspots are head's dearest lines, where it was profiled.
+	Hotspots     []record.Hotspot `json:"hotspots,omitempty"`
+	BaseHotspots []record.Hotspot `json:"base_hotspots,omitempty"`
 
 	Threshold float64          `json:"-"`
 	Direction metric.Direction `json:"-"`

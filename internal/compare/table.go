@@ -71,7 +71,11 @@ func (j judge) newRow(head *record.Entry, unit metric.Unit) *Row {
 		Threshold: j.policy.ThresholdFor(j.group, unit),
 		Direction: j.policy.DirectionOf(unit),
 	}
+	if j.group.Length == record.Check {
+		r.Method = j.group.ShownMethod()
+	}
 	r.HeadValue, r.Samples = j.level(head, unit)
+	r.Hotspots = hotspotsIn(head, unit)
 	r.nanos = j.nanos[slices.Index(j.group.Entries, head)]
 	for _, c := range head.Causes {
 		if c.Unit == unit {
@@ -79,6 +83,15 @@ func (j judge) newRow(head *record.Entry, unit metric.Unit) *Row {
 		}
 	}
 	return r
+}
+
+func hotspotsIn(e *record.Entry, unit metric.Unit) (hotspots []record.Hotspot) {
+	for _, h := range e.Hotspots {
+		if h.Unit == unit {
+			hotspots = append(hotspots, h)
+		}
+	}
+	return hotspots
 }
 
 // level returns a side's typical figure and the number of samples behind it.
@@ -157,7 +170,7 @@ func (j judge) gated(units []metric.Unit) []metric.Unit {
 
 func (j judge) pairRow(base, head *record.Entry, unit metric.Unit) *Row {
 	r := j.newRow(head, unit)
-	r.Base = base.Side
+	r.Base, r.BaseHotspots = base.Side, hotspotsIn(base, unit)
 	r.BaseValue, _ = j.level(base, unit)
 	return r
 }
@@ -216,6 +229,8 @@ func (j judge) measured(base, head *record.Entry, unit metric.Unit) *Row {
 		j.judgeUnpaired(r, base, head, alpha)
 	case !j.group.Audited:
 		j.judgeUnaudited(r, base, head, alpha)
+	case r.Method == record.SameWork:
+		j.judgeCheck(r, base, head, alpha)
 	case unit.Exact():
 		j.judgeCount(r, base, head, alpha)
 	default:

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -26,11 +27,16 @@ func (t *Toolchain) run(ctx context.Context, args ...string) ([]byte, error) {
 	return out, err
 }
 
-// execute runs a tool as the go command would, with env added.
-func (t *Toolchain) execute(ctx context.Context, env []string, tool string, args ...string) (out []byte, log string, err error) {
-	var stdout, stderr bytes.Buffer
+// command is a tool as the go command would run it, with env added.
+func (t *Toolchain) command(ctx context.Context, env []string, tool string, args ...string) *exec.Cmd {
 	cmd := proc.Command(ctx, tool, args...)
 	cmd.Dir, cmd.Env = t.Dir, slices.Concat(t.env, env, []string{"PWD=" + t.Dir, "GOTMPDIR=" + t.workDir})
+	return cmd
+}
+
+func (t *Toolchain) execute(ctx context.Context, env []string, tool string, args ...string) (out []byte, log string, err error) {
+	var stdout, stderr bytes.Buffer
+	cmd := t.command(ctx, env, tool, args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	err = proc.Run(cmd)
 	switch {

@@ -13,6 +13,8 @@ import (
 type flagSet struct {
 	plain   []string
 	ldflags []string
+	// toolFlags has the last -gcflags and -asmflags that name no packages, or all.
+	toolFlags map[string]string
 	// overlay and profile are the full paths of -overlay and -pgo.
 	overlay, profile string
 	toolexec         bool
@@ -22,7 +24,7 @@ type flagSet struct {
 }
 
 func parseFlags(goflags string, opt Options, resolve func(string) string) (flagSet, error) {
-	var set flagSet
+	set := flagSet{toolFlags: map[string]string{}}
 	inherited, err := splitQuoted(goflags)
 	if err != nil {
 		return set, fmt.Errorf("GOFLAGS: %w", err)
@@ -45,6 +47,10 @@ func parseFlags(goflags string, opt Options, resolve func(string) string) (flagS
 					set.profile = resolve(value)
 				}
 				continue
+			}
+		case "gcflags", "asmflags":
+			if flags, forAll := strings.CutPrefix(value, "all="); forAll || strings.HasPrefix(value, "-") {
+				set.toolFlags[name] = flags
 			}
 		case "toolexec":
 			set.toolexec = value != ""

@@ -25,14 +25,17 @@ type Input struct {
 	// go list nor Go's build cache knows of. It is "" for most, and outside a copy.
 	Includes string
 
-	source callgraph.Package
-	// includesAnything marks C, and whatever -toolexec builds.
-	includesAnything bool
+	// Foreign marks C, and whatever -toolexec builds, which may include anything.
+	Foreign bool
+
+	// imports are all the packages that it depends on.
+	imports []string
+	source  callgraph.Package
 }
 
 func (t *Toolchain) inputOf(p *listed) *Input {
 	foreign := joinAll(p.Dir, p.CgoFiles, p.CFiles, p.CXXFiles, p.MFiles, p.FFiles, p.SwigFiles, p.SwigCXXFiles, p.SysoFiles)
-	in := &Input{Dir: p.Dir, Name: p.Name, includesAnything: len(foreign) > 0 || t.flags.toolexec, source: callgraph.Package{
+	in := &Input{Dir: p.Dir, Name: p.Name, imports: p.Deps, Foreign: len(foreign) > 0 || t.flags.toolexec, source: callgraph.Package{
 		Name: p.Name, Go: t.userOverlay.apply(joinAll(p.Dir, p.GoFiles)), Opaque: len(foreign) > 0 || p.Dir == "",
 	}}
 	if len(p.SFiles) > 0 {
@@ -79,7 +82,7 @@ func (t *Toolchain) stampIncludes(inputs map[string]*Input, goSource map[string]
 		if in.Files == nil {
 			continue
 		}
-		if in.includesAnything {
+		if in.Foreign {
 			in.Includes = anything()
 		} else if headers := includedBy(in); len(headers) > 0 {
 			in.Includes = t.site.Digest(func(path string) bool { return slices.Contains(headers, path) })
@@ -127,4 +130,14 @@ func (p *Package) Access(loader *callgraph.Loader) func(benchmark string) callgr
 	tested.Go = slices.Concat(tested.Go, tests[:p.internal])
 	packages[p.ImportPath] = tested
 	return loader.Load(packages, p.ImportPath, callgraph.Package{Go: tests[p.internal:]}).Access
+}
+
+// DependsOn reports whether it imports any of some packages, however indirectly.
+func (in *Input) DependsOn(packages map[string]bool) bool {
+	return slices.ContainsFunc(in.imports, func(name string) bool { return packages[plainPath(name)] })
+}
+
+// OtherFiles lists those of its Files that are not Go.
+func (in *Input) OtherFiles() []string {
+	return slices.DeleteFunc(slices.Clone(in.Files), func(file string) bool { return filepath.Ext(file) == ".go" })
 }

@@ -29,7 +29,9 @@ type Package struct {
 	// Godebug is the default GODEBUG, which follows the main module's go line.
 	Godebug string
 	// Inputs are the package itself and all that its test binary links, but a standard library that cannot differ.
-	Inputs    map[string]*Input
+	Inputs map[string]*Input
+	// Linked names every package of its test binary, as the go command does when it compiles them.
+	Linked    []string
 	Toolchain *Toolchain
 }
 
@@ -119,6 +121,9 @@ func (t *Toolchain) List(ctx context.Context, patterns []string) (*Listing, erro
 		}
 		if main := mains[p.ImportPath]; main != nil {
 			pkg.Godebug, pkg.Unreadable, p = main.DefaultGODEBUG, main.Error != nil, main
+		}
+		if pkg.Linked = p.Deps; mains[pkg.ImportPath] == nil {
+			pkg.Linked = append(pkg.Linked, p.ImportPath)
 		}
 		for _, dep := range p.Deps {
 			if input := inputs[plainPath(dep)]; input != nil {

@@ -66,29 +66,36 @@ func (p *Program) Link(ctx context.Context, layout int) error {
 // goLink has the go command build a layout, and returns what it logged.
 func (p *Program) goLink(ctx context.Context, layout int, flags ...string) (string, error) {
 	t := p.Toolchain
-	// As under go test, there is no debug data; profiles carry their own symbols.
-	ldflags := "-s -w"
+	ldflags := ""
 	// The first layout is go test's own, so that a benchmark fails there only if it would under go test.
 	if p.Shuffles() && p.Salt+layout > 1 {
-		ldflags += fmt.Sprintf(" -randlayout=%d", p.Salt+layout)
+		ldflags = fmt.Sprintf(" -randlayout=%d", p.Salt+layout)
 	}
-	args := slices.Concat([]string{"test", "-c", "-vet=off", "-o", p.path(layout)}, t.flags.plain, t.flags.linkFlags(ldflags), flags)
 	hook := t.currentHook()
-	stamps, err := t.saveFiles(p.includeStamps())
-	if err != nil {
-		return "", err
-	}
-	overlay, err := t.overlayFlag(hook, stamps)
-	if err != nil {
-		return "", err
-	}
-	_, log, err := t.execute(ctx, nil, t.goCommand, slices.Concat(args, []string{overlay}, p.buildTargets())...)
+	log, err := p.goTest(ctx, p.path(layout), ldflags, hook, p.includeStamps(), flags...)
 	switch {
 	case err != nil && t.dropBrokenHook(ctx, hook):
 		return p.goLink(ctx, layout, flags...)
 	case layout > 1 && p.sourceStamp() != p.stamp:
 		return "", ErrSourceChanged
 	}
+	return log, err
+}
+
+// goTest has the go command build the test binary, with some files in place of those on disk.
+func (p *Package) goTest(ctx context.Context, path, ldflags string, hook overlay, files map[string][]byte, flags ...string) (log string, _ error) {
+	t := p.Toolchain
+	saved, err := t.saveFiles(files)
+	if err != nil {
+		return "", err
+	}
+	overlay, err := t.overlayFlag(hook, saved)
+	if err != nil {
+		return "", err
+	}
+	// As under go test, there is no debug data; profiles carry their own symbols.
+	args := slices.Concat([]string{"test", "-c", "-vet=off", "-o", path, overlay}, t.flags.plain, t.flags.linkFlags("-s -w"+ldflags), flags)
+	_, log, err = t.execute(ctx, nil, t.goCommand, append(args, p.buildTargets()...)...)
 	return log, err
 }
 

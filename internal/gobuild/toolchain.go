@@ -75,6 +75,8 @@ type Toolchain struct {
 
 	mu   sync.Mutex
 	hook overlay
+	// listings stay open for the assembly that a report may show.
+	listings []*os.File
 }
 
 var settingNames = []string{"GOOS", "GOARCH", "GOAMD64", "GOARM64", "GOEXPERIMENT", "CGO_ENABLED"}
@@ -140,6 +142,9 @@ func leavesOut(workspace, dir string) bool {
 
 // Close frees the binaries for other runs to reuse.
 func (t *Toolchain) Close() {
+	for _, listing := range t.listings {
+		_ = listing.Close() // it was only read
+	}
 	// The next run clears whatever this cannot.
 	_ = os.RemoveAll(t.workDir)
 	t.slot.Release()

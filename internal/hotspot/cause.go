@@ -40,18 +40,33 @@ var gauges = []gauge{
 	{metric.Allocs, record.Heap, count, 0.005},
 }
 
+// A finding is a cause, and the key of its declaration.
+type finding struct {
+	record.Cause
+	key string
+}
+
 // causes explains each unit in which head differs from base.
 func causes(base, head *subject) []record.Cause {
 	var all []record.Cause
+	suspects := suspectsOf(base, head)
 	for _, unit := range metric.Always {
-		var found []record.Cause
+		if !slices.Contains(head.Changed, unit) {
+			continue
+		}
+		var found []finding
 		for _, g := range gauges {
-			if g.unit == unit && slices.Contains(head.Changed, unit) && g.reads(base) && g.reads(head) {
-				found = append(found, g.causes(base, head)...)
+			if g.unit == unit && g.reads(base) && g.reads(head) {
+				found = append(found, g.causes(suspects.charged(base), suspects.charged(head))...)
 			}
 		}
-		slices.SortStableFunc(found, func(a, b record.Cause) int { return cmp.Compare(math.Abs(b.Delta), math.Abs(a.Delta)) })
-		all = append(all, found[:min(len(found), mostCauses)]...)
+		if unit == metric.Time {
+			found = suspects.settle(found)
+		}
+		slices.SortStableFunc(found, func(a, b finding) int { return cmp.Compare(math.Abs(b.Delta), math.Abs(a.Delta)) })
+		for _, f := range found[:min(len(found), mostCauses)] {
+			all = append(all, suspects.describe(f))
+		}
 	}
 	return all
 }
@@ -69,7 +84,7 @@ type change struct {
 	delta      float64
 }
 
-func (g gauge) causes(base, head *subject) []record.Cause {
+func (g gauge) causes(base, head *subject) []finding {
 	before, after := base.ledger(g.kind, g.column), head.ledger(g.kind, g.column)
 	changes := match(before, after, head.Touched != nil)
 	whole := after.total - before.total
@@ -96,12 +111,12 @@ func (g gauge) causes(base, head *subject) []record.Cause {
 		}
 		return math.Abs(c.delta) <= noise
 	})
-	var found []record.Cause
+	var found []finding
 	for _, c := range withoutBenchmark(changes, whole) {
 		cause := c.locate(base.tree, head.tree)
 		cause.Delta, cause.Unit, cause.Profile = c.delta, g.unit, g.kind
 		cause.Touched = c.touched(head)
-		found = append(found, cause)
+		found = append(found, finding{cause, cmp.Or(c.head.declaration, c.base.declaration).key()})
 	}
 	return found
 }

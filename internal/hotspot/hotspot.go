@@ -1,6 +1,6 @@
-// Package hotspot says why two sides differ. It compares their profiles per
-// operation, names the user's own functions, and saves the profiles and their
-// flame graphs. It is the only importer of pprof.
+// Package hotspot says why two sides differ, and where each spends its time. It compares their
+// profiles per operation, and joins that to what the compiler and the counts say exactly. It names the
+// user's own functions, and saves the profiles and their flame graphs. It is the only importer of pprof.
 package hotspot
 
 import (
@@ -18,6 +18,7 @@ import (
 
 	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/system/outline"
 )
 
 // Side is what was captured for one entry of a group.
@@ -28,6 +29,8 @@ type Side struct {
 	// shares of it, because the kernel may deliver fewer signals than were
 	// asked for. At 0 the profiles' own total is used.
 	CPUNanos float64
+	// Nanos is its measured ns/op, or 0 if there is none.
+	Nanos float64
 	// Root is the folder of the user's code as it was compiled: a checkout, a
 	// module or GOROOT/src.
 	Root string
@@ -36,6 +39,17 @@ type Side struct {
 	Touched func(file string, first, last int) bool
 	// Changed lists the units whose row is worse or better.
 	Changed []metric.Unit
+	// Ran has the functions whose compiled code differs and that it runs with the timer on, and RanBefore those that only its set-up runs.
+	Ran, RanBefore []Alteration
+	// Work is how often each function and loop runs for one operation: NaN if that varies. It is nil if it was not counted.
+	Work map[outline.Place]float64
+}
+
+// An Alteration is a function whose compiled code differs.
+type Alteration struct {
+	record.Change
+	Remarks  []record.Remark
+	Assembly func() (base, head []record.Line)
 }
 
 // subject is a side with its captures read.
@@ -63,7 +77,7 @@ func Explain(dir string, g *record.Group, sides []Side) error {
 	}
 	ops := commonOps(subjects)
 	for _, s := range subjects {
-		s.Entry.Profiles, s.Entry.Causes = nil, nil
+		s.Entry.Profiles, s.Entry.Causes, s.Entry.Hotspots = nil, nil, s.hotspots()
 		if s != subjects[0] {
 			s.Entry.Causes = causes(subjects[0], s)
 		}

@@ -40,7 +40,7 @@ func (c change) sites(base, head *tree) []*site {
 	var sites []*site
 	byText := map[string]*site{}
 	siteOf := func(t *tree, f *frame) *site {
-		text := t.source(f.file).text(f.line)
+		text := t.source(f.file).Text(f.line)
 		if byText[text] == nil {
 			byText[text] = &site{}
 			sites = append(sites, byText[text])
@@ -68,11 +68,14 @@ func (t *tree) cause(d declaration, f *frame, line int) record.Cause {
 	if line < d.first || line > d.last {
 		line = d.first
 	}
-	text := t.source(d.file).text(line)
+	return record.Cause{Function: t.fullName(d, f), File: d.file, Line: line, Source: clip(t.source(d.file).Text(line))}
+}
+
+func clip(text string) string {
 	if len(text) > longestSource {
-		text = strings.ToValidUTF8(text[:longestSource], "") + "…"
+		return strings.ToValidUTF8(text[:longestSource], "") + "…"
 	}
-	return record.Cause{Function: t.fullName(d, f), File: d.file, Line: line, Source: text}
+	return text
 }
 
 // atHead returns the function as head declares it, whether or not head ran it.
@@ -91,5 +94,5 @@ func (c change) touched(head *subject) bool {
 	if d, declared := c.atHead(head.tree); declared {
 		return head.Touched(d.file, d.first, d.last)
 	}
-	return head.tree.source(c.base.file).lines == nil || head.Touched(c.base.file, 1, math.MaxInt32)
+	return head.tree.source(c.base.file).Lines == nil || head.Touched(c.base.file, 1, math.MaxInt32)
 }

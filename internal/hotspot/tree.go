@@ -10,6 +10,8 @@ import (
 
 	"github.com/google/pprof/profile"
 	"golang.org/x/mod/modfile"
+
+	"github.com/benchrun/benchrun/internal/system/outline"
 )
 
 // tree is one side's source code. It tells the user's files from the rest.
@@ -24,11 +26,11 @@ type tree struct {
 	// packages gives the import path of the files that have shown it.
 	packages map[string]string
 	frames   map[frame]*frame
-	files    map[string]*sourceFile
+	files    map[string]*outline.File
 }
 
 func newTree(root, pkg string) *tree {
-	t := &tree{root: root, packages: map[string]string{}, frames: map[frame]*frame{}, files: map[string]*sourceFile{}}
+	t := &tree{root: root, packages: map[string]string{}, frames: map[frame]*frame{}, files: map[string]*outline.File{}}
 	if resolved, err := filepath.EvalSymlinks(root); err == nil {
 		t.prefixes = append(t.prefixes, filepath.ToSlash(resolved)+"/")
 	}

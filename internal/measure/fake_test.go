@@ -23,6 +23,8 @@ type script struct {
 	perOp, noise float64
 	// luck is the part of the noise that stays with a layout.
 	luck float64
+	// ownLayout is how much slower it is in go test's own.
+	ownLayout float64
 	// sleep is part of perOp, but not of the CPU clock's.
 	sleep float64
 	// lateExtra is added to each operation past the first late.
@@ -208,6 +210,9 @@ func (w fakeWorker) share(leaf *worker.Leaf, core int) (leave func()) {
 
 func (s *script) result(q worker.Request, layout uint64) worker.Result {
 	n, luck := float64(q.N), s.luck*rand.New(rand.NewPCG(s.seed, layout)).NormFloat64()
+	if layout == 1 {
+		luck += s.ownLayout
+	}
 	perOp := s.perOp
 	if !q.NoGC {
 		perOp += s.collecting

@@ -92,8 +92,8 @@ func (e *Engine) Measure(ctx context.Context, jobs []*Job) error {
 		Run: e.Folder.Run, Short: usualSample, Full: cmp.Or(e.Benchtime, time.Second), Iterations: e.Iterations,
 		TurnsReason: cmp.Or(e.TurnsReason, e.Machine.NoSharing), Cap: usualCap, Record: e.Folder.Add,
 	}
-	if sides := countSides(jobs); !e.Deadline.IsZero() && sides > 0 {
-		share := time.Until(e.Deadline) * time.Duration(len(e.cores())) / time.Duration(sides)
+	if !e.Deadline.IsZero() {
+		share := time.Until(e.Deadline) * time.Duration(len(e.cores())) / time.Duration(max(1, countSides(jobs)))
 		config.Short, config.Cap = min(max(share/samplesPerSide/2, shortestSample), usualSample), 0
 	}
 	s := newSchedule(e, config, jobs)
@@ -103,9 +103,12 @@ func (e *Engine) Measure(ctx context.Context, jobs []*Job) error {
 	return s.run(ctx)
 }
 
+// countSides leaves out those that are only checked.
 func countSides(jobs []*Job) (n int) {
 	for _, job := range jobs {
-		n += len(job.Sides)
+		if job.Group.Length != record.Check {
+			n += len(job.Sides)
+		}
 	}
 	return n
 }

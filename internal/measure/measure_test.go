@@ -285,3 +285,46 @@ func TestManyVariantsAreAllRanked(t *testing.T) {
 		}
 	})
 }
+
+func TestACheckIsBriefAndGivesWayWhenItDisagrees(t *testing.T) {
+	plain := script{perOp: 1000, noise: 0.01}
+	for name, c := range map[string]struct {
+		head    script
+		want    compare.Verdict
+		checked bool
+	}{
+		"equal":           {plain, compare.Same, true},
+		"slower":          {script{perOp: 1060, noise: 0.01}, compare.Worse, false},
+		"allocates":       {script{perOp: 1000, noise: 0.01, bytes: 16}, compare.Same, false},
+		"noisy":           {script{perOp: 1000, noise: 0.05}, compare.Same, true},
+		"its own layout":  {script{perOp: 1000, noise: 0.01, ownLayout: 0.2}, compare.Same, true},
+		"needs all cores": {script{perOp: 1000, noise: 0.01, parallel: true}, compare.Same, true},
+	} {
+		simulate(t, 2, func(r *rig) {
+			g := r.add("p", plain, c.head)
+			g.Length = record.Check
+			took, row := r.measure(), r.row(g, metric.Time)
+			if checked := row.Method == record.SameWork; row.Verdict != c.want || checked != c.checked || checked && took > time.Second {
+				t.Errorf("%s: it is %s by %s, after %v", name, row.Verdict, row.Method, took)
+			}
+			if linked := r.pools["ps0"].Ready() > 1; name == "equal" && linked || name == "its own layout" && !linked {
+				t.Errorf("%s: linked is %t", name, linked)
+			}
+		})
+	}
+}
+
+func TestThoseThatRunTheChangeGoFirst(t *testing.T) {
+	simulate(t, 1, func(r *rig) {
+		plain := script{perOp: 100, noise: 0.01}
+		for range 500 {
+			r.add("p", plain, plain).Length = record.Check
+		}
+		g := r.add("p", plain, plain)
+		r.Deadline = time.Now().Add(20 * time.Second)
+		r.measure()
+		if row, other := r.row(g, metric.Time), r.row(r.jobs[0].Group, metric.Time); row.Verdict != compare.Same || other.Verdict != compare.Unclear || other.Missing == "" {
+			t.Errorf("it is %s, and a check is %s", row.Verdict, other.Verdict)
+		}
+	})
+}

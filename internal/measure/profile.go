@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -30,6 +31,7 @@ func (e *Engine) Profile(ctx context.Context, job *Job, kinds []record.ProfileKi
 	if workers.SetLimit(1); job.Group.Method == record.Shared {
 		workers.SetLimit(len(e.cores()))
 	}
+	ready := slices.MinFunc(job.Sides, func(a, b *Side) int { return a.Layouts.Ready() - b.Layouts.Ready() }).Layouts.Ready()
 	for i, s := range job.Sides {
 		workers.Go(func() error {
 			for _, kind := range kinds {
@@ -38,11 +40,12 @@ func (e *Engine) Profile(ctx context.Context, job *Job, kinds []record.ProfileKi
 				case record.CPU:
 					layouts = cpuCaptures
 				case record.Heap:
-					n = cmp.Or(s.Cost().Fixed, heapOps(job))
+					n = cmp.Or(s.Cost().Fixed, job.CommonOps())
 				}
 				for k := range layouts {
 					c := record.Capture{Kind: kind, N: n, Path: filepath.Join(e.Scratch, fmt.Sprintf("%s-%d.%s", record.FileName(s.Entry.Side), k, kind))}
-					if err := e.capture(ctx, job, s, 1+k%s.Layouts.Ready(), c); err != nil {
+					// The last layouts are matched, so their luck is no difference between the sides.
+					if err := e.capture(ctx, job, s, max(1, ready-k), c); err != nil {
 						return err
 					}
 					captures[i] = append(captures[i], c)
@@ -82,8 +85,8 @@ func (e *Engine) capture(ctx context.Context, job *Job, s *Side, layout int, c r
 	return cmp.Or(err, context.Cause(ctx))
 }
 
-// heapOps is one N for all sides, so that what is allocated once weighs the same in each.
-func heapOps(job *Job) int {
+// CommonOps is one N for all sides of a measured job, so that what is done once weighs the same in each.
+func (job *Job) CommonOps() int {
 	n := math.MaxInt
 	for _, s := range job.Sides {
 		c := s.Cost()

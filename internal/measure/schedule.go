@@ -53,7 +53,7 @@ func newSchedule(e *Engine, config *experiment.Config, jobs []*Job) *schedule {
 		if len(job.Sides) == 0 {
 			continue
 		}
-		t := &trial{job: job, sides: map[*experiment.Side]*Side{}, urgency: 1}
+		t := &trial{job: job, sides: map[*experiment.Side]*Side{}}
 		var sides []*experiment.Side
 		var pools []*layout.Pool
 		key := fmt.Sprint(job.Group.Procs)
@@ -65,6 +65,7 @@ func newSchedule(e *Engine, config *experiment.Config, jobs []*Job) *schedule {
 			}
 		}
 		t.Experiment = experiment.New(config, job.Group, sides, job.Open)
+		t.urgency = t.Urgency()
 		if byPrograms[key] == nil {
 			byPrograms[key] = &suite{pools: pools}
 			s.suites = append(s.suites, byPrograms[key])
@@ -237,7 +238,7 @@ func (s *schedule) report(current *trial) {
 		for _, t := range su.trials {
 			if t.Done() {
 				status.Done++
-			} else {
+			} else if !t.Checks() {
 				status.Left += max(0, time.Duration(len(t.Sides))*2*t.Full-t.Spent) / time.Duration(len(s.cores()))
 			}
 		}

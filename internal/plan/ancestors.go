@@ -18,8 +18,10 @@ const MostAncestors = 10
 // origin is what a job of a comparison was planned from.
 type origin struct {
 	lineup *lineup
-	top    string
-	leaf   worker.Benchmark
+	// units are those that its sides run, which may have another side's benchmarks.
+	units []*unit
+	top   string
+	leaf  worker.Benchmark
 	// tried counts the ancestors that have stood in for base.
 	tried int
 	// asked is set once a plain go test has been run for it.

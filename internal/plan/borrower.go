@@ -102,7 +102,7 @@ func (p *Planner) borrowerFor(ctx context.Context, code *Code, key string, owner
 	}
 	p.onClose(tree.Close)
 	b := &borrower{Code: &Code{Label: code.Label, Tree: tree, dir: tree.Dir, byKey: map[string]*unit{}}, owner: owner}
-	code.copies = append(code.copies, b)
+	b.sources.Name, code.copies = b.inTree, append(code.copies, b)
 	p.onClose(func() { code.copies = nil }) // the code may outlive this planner
 	return b, benchcode.LendTestdata(owner.Tree.Root, tree.Root, source.Changed(owner.Tree, code.Tree))
 }

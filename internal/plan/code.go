@@ -35,7 +35,8 @@ type Code struct {
 	byKey     map[string]*unit
 	unmatched []string
 	// copies are the trees that hold this code with another side's benchmarks.
-	copies []*borrower
+	copies  []*borrower
+	sources gobuild.Sources
 }
 
 // unit is one package of one Code.
@@ -50,7 +51,14 @@ type unit struct {
 	names, tops []string
 	choice      choice
 
+	program *gobuild.Program
 	layouts *layout.Pool
+	// counting is the binary that counts what it runs, linked on first use.
+	counting struct {
+		sync.Once
+		binary gobuild.Binary
+		err    error
+	}
 	catalog worker.Catalog
 	// fingerprint is the same for binaries with the same code and data, unless it is "".
 	fingerprint string
@@ -124,7 +132,7 @@ func (p *Planner) load(ctx context.Context, c *Code) (*Code, error) {
 	p.mu.Lock()
 	p.pattern = pattern
 	p.mu.Unlock()
-	c.byKey = map[string]*unit{}
+	c.byKey, c.sources.Name = map[string]*unit{}, c.inTree
 	if c.Toolchain, err = p.toolchain(ctx, c, c.dir); errors.Is(err, gobuild.ErrNoGo) {
 		return nil, err
 	}

@@ -35,6 +35,12 @@ func (p *Planner) compare(ctx context.Context, codes []*Code, listAll bool, want
 	if err != nil {
 		return nil, err
 	}
+	// An ancestor that stands in for base differs by more than the change.
+	if p.judgesChange() && p.compiled == nil {
+		if err := p.compileAll(ctx, codes, lineups); err != nil {
+			return nil, err
+		}
+	}
 	var differing []*unit
 	for _, l := range lineups {
 		if l.binary {
@@ -193,6 +199,6 @@ func (p *Planner) fill(ctx context.Context, job *measure.Job, loans *loans, b be
 	if g.Scope == record.BenchmarkOnly && len(job.Sides) > 1 {
 		g.Note("only the benchmark itself changed, so each side ran its own version")
 	}
-	p.origins[job] = &origin{lineup: l, top: b.top, leaf: id}
+	p.origins[job] = &origin{lineup: l, units: chosen.units, top: b.top, leaf: id}
 	return nil
 }

@@ -28,6 +28,8 @@ type lineup struct {
 	versions bool
 	// stale is a git-ignored file of its binary whose generator changed, if there is one.
 	stale string
+	// contrasts has one for each head, or nil where its compiled code was not compared.
+	contrasts []*contrast
 }
 
 // lineUp matches the sides' packages, for the top-level benchmarks that wanted picks.

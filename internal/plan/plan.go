@@ -30,6 +30,9 @@ type Options struct {
 	Bench string
 	// Benchtime is -benchtime as typed, or "".
 	Benchtime string
+	// Full or Iterations is what that comes to.
+	Full       time.Duration
+	Iterations int
 	// Procs lists the GOMAXPROCS values to measure at.
 	Procs   []int
 	Timeout time.Duration
@@ -67,6 +70,10 @@ type Planner struct {
 	blanked map[string][]string
 	origins map[*measure.Job]*origin
 	sources callgraph.Loader
+	// compiled has the import paths of the packages whose compiled code was compared, and changed what differs in them.
+	compiled map[string]bool
+	changed  map[changeKey]*Changed
+	probes   map[*measure.Side]*probe
 
 	mu       sync.Mutex
 	cleanups []func()
@@ -115,7 +122,7 @@ func (p *Planner) build(ctx context.Context, units ...*unit) error {
 				u.offline = u.Unresolved && u.code.Tree != nil && u.Toolchain.Download() != nil
 				u.broken = &worker.Failure{State: record.Failed, Output: u.code.relative(err.Error())}
 			} else {
-				u.layouts, u.fingerprint = &layout.Pool{Program: program}, program.Fingerprint()
+				u.program, u.layouts, u.fingerprint = program, &layout.Pool{Program: program}, program.Fingerprint()
 			}
 			return nil
 		})

@@ -58,7 +58,7 @@ func (l *lineup) toWatch(top string) []*unit {
 		// Until it reads something that differs, one side does what all do.
 		units = units[1:2]
 	case l.product && !l.changed(benchcode.IsTestdata):
-		return nil // it is measured whatever it reads
+		return nil // it is measured whatever it reads, unless it turns out to run none of the change
 	}
 	return slices.DeleteFunc(slices.Clone(units), func(u *unit) bool {
 		return u == nil || u.Toolchain == nil || !slices.Contains(u.tops, top) || u.access()(top) == callgraph.None
@@ -70,8 +70,9 @@ func (l *lineup) changed(kind func(name string) bool) bool {
 }
 
 // data says which kinds of changed file a benchmark reads on any side. Its units have been watched.
-func (l *lineup) data(top string) (testdata, other bool) {
-	watched := l.toWatch(top)
+func (l *lineup) data(top string) (testdata, other bool) { return l.dataSeenBy(l.toWatch(top), top) }
+
+func (l *lineup) dataSeenBy(watched []*unit, top string) (testdata, other bool) {
 	for i, c := range l.changes {
 		for _, name := range c.files {
 			embedded := slices.ContainsFunc([]*unit{l.units[0], l.units[i+1]}, func(u *unit) bool {

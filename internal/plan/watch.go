@@ -30,9 +30,21 @@ type suspect struct {
 	note string
 }
 
-// watchAll finds what the benchmarks of the lineups read, where that matters. Under a
-// deadline it takes half of the time that is left. What it does not get to may read anything.
+// watchAll finds what the benchmarks of the lineups read, where that matters.
 func (p *Planner) watchAll(ctx context.Context, lineups []*lineup) error {
+	var suspects []suspect
+	for _, l := range lineups {
+		for _, top := range l.tops {
+			for _, u := range l.toWatch(top) {
+				suspects = append(suspects, suspect{unit: u, top: top})
+			}
+		}
+	}
+	return p.watchEach(ctx, suspects)
+}
+
+// watchEach takes half of the time that is left, under a deadline. What it does not get to may read anything.
+func (p *Planner) watchEach(ctx context.Context, all []suspect) error {
 	notes, err := p.Build.Cache.Lease("reads")
 	if err != nil {
 		return err
@@ -40,24 +52,17 @@ func (p *Planner) watchAll(ctx context.Context, lineups []*lineup) error {
 	defer notes.Release()
 	var suspects []suspect
 	var units []*unit
-	for _, l := range lineups {
-		for _, top := range l.tops {
-			for _, u := range l.toWatch(top) {
-				s := suspect{u, top, filepath.Join(notes.Dir, p.identify(u, top))}
-				if _, known := u.seen[top]; !known && !s.recall() {
-					suspects, units = append(suspects, s), append(units, u)
-				}
-			}
+	for _, s := range all {
+		s.note = filepath.Join(notes.Dir, p.identify(s.unit, s.top))
+		if _, known := s.unit.seen[s.top]; !known && !s.recall() {
+			suspects, units = append(suspects, s), append(units, s.unit)
 		}
 	}
 	if err := p.build(ctx, units...); err != nil {
 		return err
 	}
 	defer p.spend("watch", time.Now())
-	limited, cancel := ctx, func() {}
-	if !p.Deadline.IsZero() {
-		limited, cancel = context.WithTimeout(ctx, time.Until(p.Deadline)/2)
-	}
+	limited, cancel := p.partOfBudget(ctx, 2)
 	defer cancel()
 	found := make([]*reads, len(suspects))
 	var group errgroup.Group

@@ -18,6 +18,8 @@ const (
 	Turns Method = "turns"
 	// Counts is a short run with equal N on all sides, for memory units only. Only format 1 has it.
 	Counts Method = "counts"
+	// SameWork is what rows show for sides that are known to do the same work, however their Check is sampled.
+	SameWork Method = "same-work"
 	// Saved samples were read from go test output, and are not paired.
 	Saved Method = "saved"
 )
@@ -148,8 +150,10 @@ type Entry struct {
 	Alignment string    `json:"alignment,omitempty"`
 	Profiles  []Profile `json:"profiles,omitempty"`
 	// Causes explain the difference from the baseline; within a unit, largest first.
-	Causes  []Cause  `json:"causes,omitempty"`
-	Samples []Sample `json:"-"`
+	Causes []Cause `json:"causes,omitempty"`
+	// Hotspots are its dearest lines; within a unit, largest first.
+	Hotspots []Hotspot `json:"hotspots,omitempty"`
+	Samples  []Sample  `json:"-"`
 	// Columns stands in for Samples in a run just read from saved output.
 	Columns Columns `json:"-"`
 }

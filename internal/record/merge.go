@@ -71,7 +71,7 @@ func (shards Shards) Save(dir string) (*Run, error) {
 func (shards Shards) join() *Run {
 	run := *shards[0].Run
 	run.Shard, run.Command = nil, WithoutFlags(run.Command, "shard")
-	run.Seconds, run.Notices, run.Errors, run.Gaps, run.Groups = map[string]float64{}, nil, nil, nil, nil
+	run.Seconds, run.Notices, run.Errors, run.Gaps, run.Groups, run.Changed = map[string]float64{}, nil, nil, nil, nil, nil
 	// A merge is a gate even where its shards were made by compare.
 	if run.Kind == Compare {
 		run.Kind = Gate
@@ -79,6 +79,7 @@ func (shards Shards) join() *Run {
 	run.Policy.Better = map[metric.Unit]metric.Direction{}
 	for _, s := range shards {
 		run.Groups = append(run.Groups, s.Groups...)
+		run.addChanges(s.Changed)
 		run.Comparisons = max(run.Comparisons, s.Comparisons)
 		maps.Copy(run.Policy.Better, s.Policy.Better)
 		if s.Started.Before(run.Started) {

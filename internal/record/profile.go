@@ -11,6 +11,8 @@ const (
 	Heap  ProfileKind = "heap"
 	Block ProfileKind = "block"
 	Mutex ProfileKind = "mutex"
+	// Count is how often each function and loop runs. It is not saved.
+	Count ProfileKind = "count"
 )
 
 // Capture is the raw pprof file of one process, before it is saved as a Profile.
@@ -47,4 +49,30 @@ type Cause struct {
 	Touched bool `json:"touched,omitempty"`
 	// Source is the text of Line.
 	Source string `json:"source,omitempty"`
+	// Compiler is what the compiler decided differently there, and Loop how one of its loops now runs.
+	Compiler []string `json:"compiler,omitempty"`
+	Loop     string   `json:"loop,omitempty"`
+	// Estimated marks a Delta that is below the profile's noise. It is then the function's share of what no other explains.
+	Estimated bool     `json:"estimated,omitempty"`
+	Listing   *Listing `json:"listing,omitempty"`
+}
+
+// A Listing is the code of a cause, as numbered lines.
+type Listing struct {
+	Source string `json:"source"`
+	// Before and After are assembly, from where the two first differ. Both are "" if they do not.
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
+}
+
+// A Hotspot is a line of the user's, and what it costs with all that it calls outside their code.
+type Hotspot struct {
+	Function string `json:"function"`
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+	// Value is per operation, and Share its part of the whole.
+	Value  float64     `json:"value"`
+	Unit   metric.Unit `json:"unit"`
+	Share  float64     `json:"share"`
+	Source string      `json:"source,omitempty"`
 }

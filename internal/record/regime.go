@@ -11,6 +11,8 @@ type Length string
 
 // The lengths. A sample of Full length is also the audit of shorter ones.
 const (
+	// Check is for sides that are known to do the same work. It is the shortest, and has no audit.
+	Check Length = "check"
 	// Uncollected is as long as Short, with the collector off.
 	Uncollected Length = "uncollected"
 	Short       Length = ""
@@ -20,7 +22,7 @@ const (
 )
 
 // Lengths lists them, shortest first.
-var Lengths = []Length{Uncollected, Short, Medium, Long, Full}
+var Lengths = []Length{Check, Uncollected, Short, Medium, Long, Full}
 
 // A Regime is the conditions of a sample. Only those of the regime that its group ends in are judged.
 type Regime struct {
@@ -78,4 +80,12 @@ func (g *Group) RegimeFor(unit metric.Unit) Regime {
 // shows reports whether a sample's figure in a unit stands for its side.
 func (g *Group) shows(s Sample, unit metric.Unit) bool {
 	return s.Regime() == g.Regime().Audit() || s.Regime() == g.RegimeFor(unit)
+}
+
+// ShownMethod is the method that the group's rows give.
+func (g *Group) ShownMethod() Method {
+	if g.Length == Check && g.Method != "" {
+		return SameWork
+	}
+	return g.Method
 }

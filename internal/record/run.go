@@ -32,7 +32,7 @@ type Run struct {
 	Kind    Kind      `json:"kind"`
 	Tool    string    `json:"benchrun"`
 	Started time.Time `json:"started"`
-	// Seconds is the wall time of each phase: build, watch, discover, confirm, calibrate, link, sample, audit, profile and total.
+	// Seconds is the wall time of each phase: compile, build, watch, discover, count, confirm, calibrate, link, sample, audit, profile and total.
 	Seconds map[string]float64 `json:"seconds,omitempty"`
 	// Complete is false for a run that was interrupted or killed.
 	Complete bool `json:"complete"`
@@ -58,6 +58,8 @@ type Run struct {
 	Errors []string `json:"errors,omitempty"`
 	// Gaps name what should have been measured and has no benchmark here, each with its remedy.
 	Gaps []string `json:"gaps,omitempty"`
+	// Changed lists the functions that the change alters, where that could be found out.
+	Changed []Change `json:"changed,omitzero"`
 	// Culprit is the commit that bisect confirmed.
 	Culprit string   `json:"culprit,omitempty"`
 	Groups  []*Group `json:"benchmarks"`

@@ -59,6 +59,7 @@ func Annotations(res *compare.Result) []Annotation {
 	for _, reason := range res.Missing {
 		all = append(all, Annotation{Level: "error", Title: "no evidence", Message: plain(reason)})
 	}
+	all = append(all, unmeasuredAnnotations(res.Run)...)
 	var kept []Annotation
 	for _, level := range partition(all, func(a Annotation) string { return a.Level }) {
 		kept = append(kept, level[:min(len(level), mostAnnotations)]...)
@@ -77,7 +78,7 @@ func rowDetails(r *compare.Row) []string {
 	}
 	lines := []phrase{join(filter([]phrase{verdict(r), figures}, func(p phrase) bool { return p != "" }), ": ")}
 	for i, c := range leadingCauses(r, 3) {
-		lines = append(lines, causeLine(r, c, i == 0))
+		lines = append(lines, join(append([]phrase{causeLine(r, c, i == 0)}, reasonsFor(c)...), "; "))
 	}
 	if r.Accepted != "" {
 		lines = append(lines, "accepted: "+prose(r.Accepted))

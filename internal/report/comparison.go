@@ -20,6 +20,7 @@ func (d *document) describeComparison() {
 		d.tally = tally(matches)
 	}
 	d.raiseAlerts()
+	d.raiseUnmeasured()
 
 	d.findNamed(having(matches, broken), "failed, and so could not be judged")
 	d.findChanges(having(matches, worse, accepted), "worse")
@@ -150,7 +151,11 @@ func (d *document) findChanges(matches []*match, word phrase) {
 			}
 		}
 		if i := slices.IndexFunc(m.rows, func(r *compare.Row) bool { return r.Verdict == m.lead.Verdict && r.Causes != nil }); i >= 0 {
-			text += ". The largest cause is " + site(leadingCauses(m.rows[i], 1)[0])
+			first := leadingCauses(m.rows[i], 1)[0]
+			text += ". The largest cause is " + site(first)
+			if reasons := reasonsFor(first); len(reasons) > 0 {
+				text += ": " + reasons[0]
+			}
 		}
 		if m.lead.Accepted != "" {
 			text += ". The policy accepts this: " + prose(clip(m.lead.Accepted, longestName))

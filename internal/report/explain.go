@@ -1,6 +1,7 @@
 package report
 
 import (
+	"math"
 	"net/url"
 	"path"
 	"path/filepath"
@@ -24,6 +25,9 @@ type explanation struct {
 type cause struct {
 	text   phrase
 	source string
+	// reasons are what the compiler and the counts say of it.
+	reasons []phrase
+	listing *record.Listing
 }
 
 type link struct {
@@ -32,9 +36,15 @@ type link struct {
 }
 
 func (d *document) explain(matches []*match) {
+	var previous *record.Entry
 	for _, m := range matches {
 		e := explanation{title: m.label}
 		base := m.table.Group.Entries[0]
+		ranking := d.res.Run.Kind == record.Ranking
+		if ranking && base != m.entry && base != previous && base.Hotspots != nil {
+			d.reasons = append(d.reasons, explanation{title: literal(m.name) + " (" + literal(base.Side) + ")", causes: hotspotLines(base)})
+		}
+		previous = base
 		if m.entry != base {
 			e.title += " against " + literal(base.Side)
 		}
@@ -44,10 +54,12 @@ func (d *document) explain(matches []*match) {
 			if r.Unit == metric.Time {
 				limit = 3
 			}
-			for i, c := range leadingCauses(r, limit) {
-				e.causes = append(e.causes, cause{causeLine(r, c, i == 0), clip(plain(strings.TrimSpace(strings.ReplaceAll(c.Source, "\t", " "))), 200)})
+			leading := leadingCauses(r, limit)
+			for i, c := range leading {
+				e.causes = append(e.causes, cause{causeLine(r, c, i == 0), sourceLine(c.Source), reasonsFor(c), c.Listing})
 				shown = append(shown, c.Profile)
 			}
+			e.causes = append(e.causes, remainder(r, leading)...)
 		}
 		for i, p := range m.entry.Profiles {
 			words := []string{"go", "tool", "pprof"}
@@ -67,10 +79,53 @@ func (d *document) explain(matches []*match) {
 		if e.causes == nil && e.commands != nil && m.lead.Verdict.Changed() {
 			e.causes = []cause{{text: "no function stands out from the profile's noise"}}
 		}
+		if ranking || !m.lead.Verdict.Changed() {
+			e.causes = append(e.causes, hotspotLines(m.entry)...)
+		}
 		if e.causes != nil || e.commands != nil {
 			d.reasons = append(d.reasons, e)
 		}
 	}
+}
+
+func sourceLine(text string) string {
+	return clip(plain(strings.TrimSpace(strings.ReplaceAll(text, "\t", " "))), 200)
+}
+
+// mostReasons keeps a function that was rewritten from filling a report.
+const mostReasons = 4
+
+func reasonsFor(c record.Cause) []phrase {
+	reasons := filter(append([]string{c.Loop}, c.Compiler...), func(text string) bool { return text != "" })
+	return mapped(reasons[:min(len(reasons), mostReasons)], func(text string) phrase { return prose(clip(text, longestName)) })
+}
+
+// remainder is a line for what the causes on show leave of a change in time, if that is much.
+func remainder(r *compare.Row, shown []record.Cause) []cause {
+	if r.Unit != metric.Time || len(shown) == 0 || r.BaseValue == nil || r.HeadValue == nil {
+		return nil
+	}
+	whole := *r.HeadValue - *r.BaseValue
+	rest := whole
+	for _, c := range shown {
+		rest -= c.Delta
+	}
+	if math.Abs(rest) <= math.Abs(whole)/10 {
+		return nil
+	}
+	return []cause{{text: "the rest · " + difference(rest, r.Unit) + ", in smaller parts"}}
+}
+
+// hotspotLines are "42% of time · parse (parse.go:12) 120 ns/op", for a side's dearest lines.
+func hotspotLines(e *record.Entry) (lines []cause) {
+	for _, alike := range partition(e.Hotspots, func(h record.Hotspot) metric.Unit { return h.Unit }) {
+		limit := map[metric.Unit]int{metric.Time: 3, metric.Bytes: 2}[alike[0].Unit]
+		for _, h := range alike[:min(len(alike), limit)] {
+			text := sayf("%.0f%% of %s · %s %s/op", 100*h.Share, measure(h.Unit), site(record.Cause{Function: h.Function, File: h.File, Line: h.Line}), amount(h.Value, h.Unit))
+			lines = append(lines, cause{text: text, source: sourceLine(h.Source)})
+		}
+	}
+	return lines
 }
 
 // leadingCauses returns the largest few, but starts with one that moved the way the row did.
@@ -118,6 +173,9 @@ func causeLine(r *compare.Row, c record.Cause, first bool) phrase {
 	text := sayf("%s · %s %s", lead, site(c), difference(c.Delta, c.Unit))
 	if c.Profile == record.Block || c.Profile == record.Mutex {
 		text += " waiting"
+	}
+	if c.Estimated {
+		text += " (estimated)"
 	}
 	if c.Touched {
 		text += " · touched by the patch"

@@ -15,10 +15,11 @@ type fact struct {
 }
 
 var methodMeaning = map[record.Method]phrase{
-	record.Shared: "all sides at once on one core, each charged its own CPU time",
-	record.Turns:  "one side at a time, on the wall clock",
-	record.Counts: "equal iterations, for memory only",
-	record.Saved:  "unpaired samples from saved output, with a Mann-Whitney U test",
+	record.Shared:   "all sides at once on one core, each charged its own CPU time",
+	record.Turns:    "one side at a time, on the wall clock",
+	record.SameWork: "it runs nothing that changed, and a few brief samples agree; its figures are theirs, and leave out the collector",
+	record.Counts:   "equal iterations, for memory only",
+	record.Saved:    "unpaired samples from saved output, with a Mann-Whitney U test",
 }
 
 // mostRevisions is how many revisions are described; a longer list keeps its two ends.
@@ -49,9 +50,9 @@ func (d *document) facts() []fact {
 	} else {
 		add("Machine", prose(m.CPU), prose(m.OS), prose(m.Arch))
 	}
-	sampled := filter(run.Groups, func(g *record.Group) bool { return methodMeaning[g.Method] != "" })
-	for _, groups := range partition(sampled, func(g *record.Group) record.Method { return g.Method }) {
-		text := sayf("%s for %s: %s", literal(string(groups[0].Method)), count(len(groups), "benchmark"), methodMeaning[groups[0].Method])
+	sampled := filter(run.Groups, func(g *record.Group) bool { return methodMeaning[g.ShownMethod()] != "" })
+	for _, groups := range partition(sampled, (*record.Group).ShownMethod) {
+		text := sayf("%s for %s: %s", literal(string(groups[0].ShownMethod())), count(len(groups), "benchmark"), methodMeaning[groups[0].ShownMethod()])
 		reasons := filter(mapped(groups, func(g *record.Group) phrase { return prose(clip(g.Reason, longestName)) }), func(p phrase) bool { return p != "" })
 		if reasons = distinct(reasons); len(reasons) > 0 {
 			text += " (" + join(reasons[:min(len(reasons), 3)], "; ") + ")"

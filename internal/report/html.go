@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/benchrun/benchrun/internal/compare"
+	"github.com/benchrun/benchrun/internal/record"
 )
 
 var (
@@ -67,8 +68,19 @@ type htmlReason struct {
 }
 
 type htmlCause struct {
-	Text   template.HTML
-	Source string
+	Text    template.HTML
+	Source  string
+	Reasons []template.HTML
+	Listing *record.Listing
+}
+
+func (c cause) html() htmlCause {
+	h := htmlCause{Text: markup(c.text), Source: c.source, Reasons: mapped(c.reasons, markup)}
+	if l := c.listing; l != nil {
+		harmless := func(code string) string { return strings.Join(plainLines(code), "\n") }
+		h.Listing = &record.Listing{Source: harmless(l.Source), Before: harmless(l.Before), After: harmless(l.After)}
+	}
+	return h
 }
 
 type htmlLink struct {
@@ -100,7 +112,7 @@ func renderHTML(out *bytes.Buffer, d *document, charts []*chart, benchstat strin
 			return htmlSection{markup(s.title), htmlTable(s), mapped(s.notes, markup)}
 		}),
 		Reasons: mapped(d.reasons, func(e explanation) htmlReason {
-			causes := mapped(e.causes, func(c cause) htmlCause { return htmlCause{markup(c.text), c.source} })
+			causes := mapped(e.causes, cause.html)
 			return htmlReason{markup(e.title), causes, e.commands, mapped(e.flames, func(l link) htmlLink { return htmlLink{markup(l.text), l.url} })}
 		}),
 		Facts:        mapped(d.facts(), func(f fact) [2]template.HTML { return [2]template.HTML{markup(f.name), markup(f.value)} }),

@@ -25,14 +25,23 @@ func writeJSON(out *bytes.Buffer, res *compare.Result, _ Options) error {
 		Notices []string           `json:"notices,omitempty"`
 		Seconds map[string]float64 `json:"seconds,omitempty"`
 		Waived  []compare.Row      `json:"waived,omitempty"`
+		Changed []record.Change    `json:"changed,omitzero"`
 		Rows    []compare.Row      `json:"rows"`
 	}{
 		schema, res.Outcome, res.Run.Kind, res.Run.Culprit, res.Reasons(), res.Run.Notices, res.Run.Seconds,
-		mapped(res.Waived, finiteRow), mapped(res.Rows(), finiteRow),
+		mapped(res.Waived, finiteRow), changesOf(res.Run), mapped(res.Rows(), finiteRow),
 	})
 }
 
-// finiteRow copies a row without the figures that overflowed.
+// changesOf is a list for any run that compares code, even if nothing differs.
+func changesOf(run *record.Run) []record.Change {
+	if run.Changed == nil && run.Seconds["compile"] > 0 {
+		return []record.Change{}
+	}
+	return run.Changed
+}
+
+// finiteRow copies a row without the figures that overflowed, or the listings.
 func finiteRow(r *compare.Row) compare.Row {
 	row := *r
 	row.BaseValue, row.HeadValue, row.P, row.Interval = finite(r.BaseValue), finite(r.HeadValue), finite(r.P), nil
@@ -41,6 +50,9 @@ func finiteRow(r *compare.Row) compare.Row {
 		if finite(r.Low) != nil && finite(r.High) != nil {
 			row.Low, row.High = r.Low, r.High
 		}
+	}
+	if r.Causes != nil {
+		row.Causes = mapped(r.Causes, func(c record.Cause) record.Cause { c.Listing = nil; return c })
 	}
 	if finite(&r.Detectable) == nil {
 		row.Detectable = 0

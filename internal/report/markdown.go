@@ -97,6 +97,9 @@ func markdownReason(e explanation, linked bool) string {
 			text += ": " + markdownCode(c.source)
 		}
 		text += "\n"
+		for _, reason := range c.reasons {
+			text += "  - " + markdown(reason) + "\n"
+		}
 	}
 	if linked && e.flames != nil {
 		text += "- Flame graphs: " + strings.Join(mapped(e.flames, func(l link) string { return "[" + markdown(l.text) + "](<" + l.url + ">)" }), ", ") + "\n"

@@ -50,6 +50,9 @@ func writeText(out *bytes.Buffer, res *compare.Result, opt Options) error {
 		t.println(t.paint(strong, "Profile of "+e.title.text()))
 		for _, c := range e.causes {
 			t.println("  " + c.text.text())
+			for _, reason := range c.reasons {
+				t.wrap("    ", 4, "", reason)
+			}
 		}
 		for _, command := range e.commands {
 			t.println("  " + t.paint(faint, command))
@@ -162,7 +165,7 @@ func (t terminal) table(s *section, widths []int) {
 
 // methods stands in for the last column where there is no room for it.
 func (s *section) methods() []phrase {
-	return distinct(mapped(s.items, func(it item) phrase { return prose(string(it.group.Method)) }))
+	return distinct(mapped(s.items, func(it item) phrase { return prose(string(it.group.ShownMethod())) }))
 }
 
 func columnWidths(lines [][]cell) []int {

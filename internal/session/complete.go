@@ -32,6 +32,9 @@ func (s *Session) complete(ctx context.Context, planned []*measure.Job) error {
 	for _, job := range jobs {
 		s.Run.Groups = append(s.Run.Groups, job.Group)
 	}
+	if err := s.count(ctx, jobs); err != nil {
+		return err
+	}
 	if err := s.openFolder(); err != nil {
 		return err
 	}
@@ -54,6 +57,16 @@ func (s *Session) complete(ctx context.Context, planned []*measure.Job) error {
 		return err
 	}
 	return s.explain(ctx, jobs)
+}
+
+// count finds which of the jobs run the change, and records what it altered.
+func (s *Session) count(ctx context.Context, jobs []*measure.Job) error {
+	err := s.planner.Count(ctx, jobs)
+	for _, c := range s.planner.Changes() {
+		c.Touched = s.touched[c.Side](c.File, c.Code.First, c.Code.Last)
+		s.Run.Changed = append(s.Run.Changed, c.Change)
+	}
+	return err
 }
 
 func (s *Session) replacements(ctx context.Context, jobs []*measure.Job) (map[*measure.Job][]*measure.Job, error) {

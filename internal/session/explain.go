@@ -9,11 +9,14 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/hotspot"
 	"github.com/benchrun/benchrun/internal/measure"
 	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/metric"
+	"github.com/benchrun/benchrun/internal/plan"
 	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/report/progress"
 )
@@ -109,31 +112,23 @@ func interestOf(r *compare.Row, ranking bool) float64 {
 	return size
 }
 
-// cpuTime is how long a side's CPU profile is. A small change needs more samples to stand out of its noise.
-func (sub subject) cpuTime(kind record.Kind) time.Duration {
-	const shortest, longest, scale = 0.5, 3.0, 0.03
-	seconds := shortest
-	for _, r := range sub.table.Rows {
-		if r.Unit == metric.Time && r.Verdict.Changed() && r.Interval != nil && kind != record.Ranking {
-			seconds = min(max(seconds, scale/math.Pow(math.Log(r.Ratio), 2)), longest)
-		}
-	}
-	return time.Duration(seconds * float64(time.Second))
-}
+// cpuTime is how long a side's CPU profile is, which keeps it well below the time of its audit.
+// It is for the compiler and the counts to explain a change that is too small to show in that.
+const cpuTime = 600 * time.Millisecond
 
 // timeToExplain is about how long explain would take now, with a little for a change that is still to show.
 func (s *Session) timeToExplain(jobs []*measure.Job) time.Duration {
 	need := time.Second
 	subjects, _ := s.subjects(jobs)
 	for _, sub := range subjects {
-		need += time.Duration(len(sub.job.Sides)) * sub.cpuTime(s.Run.Kind) * 5 / 4
+		need += time.Duration(len(sub.job.Sides)) * cpuTime * 3 / 2
 	}
 	return need
 }
 
 func (s *Session) explainOne(ctx context.Context, sub subject) error {
 	g := sub.job.Group
-	captures, err := s.engine.Profile(ctx, sub.job, s.ProfileKinds, sub.cpuTime(s.Run.Kind))
+	captures, err := s.engine.Profile(ctx, sub.job, s.ProfileKinds, cpuTime)
 	if err != nil {
 		return err
 	}
@@ -151,10 +146,38 @@ func (s *Session) explainOne(ctx context.Context, sub subject) error {
 				continue
 			}
 			if r.Unit == metric.Time && nanos != nil {
-				h.CPUNanos = *nanos * side.Cost().CPUShare
+				// Time on several cores at once is one wait, and the parts must add up to the row's.
+				h.Nanos, h.CPUNanos = *nanos, *nanos*min(1, side.Cost().CPUShare)
 			}
 		}
+		timed, untimed := s.planner.Ran(side)
+		h.Ran, h.RanBefore = alterations(timed), alterations(untimed)
 		sides = append(sides, h)
 	}
+	if slices.ContainsFunc(sides, func(h hotspot.Side) bool { return slices.Contains(h.Changed, metric.Time) }) {
+		s.countWork(ctx, sub.job, sides)
+	}
 	return hotspot.Explain(s.Folder.Dir, g, sides)
+}
+
+func alterations(changes []*plan.Changed) (all []hotspot.Alteration) {
+	for _, c := range changes {
+		all = append(all, hotspot.Alteration{Change: c.Change, Remarks: c.Code.Remarks, Assembly: c.Code.Assembly})
+	}
+	return all
+}
+
+// countWork gives each side how often its functions and loops run.
+func (s *Session) countWork(ctx context.Context, job *measure.Job, sides []hotspot.Side) {
+	var group errgroup.Group
+	if group.SetLimit(s.Plan.Jobs); job.Group.Alone {
+		group.SetLimit(1)
+	}
+	for i, side := range job.Sides {
+		group.Go(func() error {
+			sides[i].Work = s.planner.Work(ctx, job, side, cmp.Or(side.Cost().Fixed, job.CommonOps()))
+			return nil
+		})
+	}
+	_ = group.Wait() // none fails
 }

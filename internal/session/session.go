@@ -120,6 +120,7 @@ func (s *Session) open() (err error) {
 		return err
 	}
 	s.runner.Bench, s.runner.Skip, s.Plan.Build.Cache = s.Plan.Bench, s.Skip, s.cache
+	s.Plan.Full, s.Plan.Iterations = cmp.Or(s.Measure.Benchtime, time.Second), s.Measure.Iterations
 	machine := measure.ThisMachine()
 	if s.Plan.Jobs = cmp.Or(s.Measure.Jobs, machine.Safe); s.Measure.TurnsReason != "" {
 		s.Plan.Jobs = 1

@@ -55,8 +55,8 @@ func newLab(ctx context.Context, binary string) (*lab, error) {
 // plant gives both sides new code of random size, which moves all the rest, and
 // head the change. No two trials share a binary, so none finds one in a cache.
 func (l *lab) plant(ctx context.Context, s setup) error {
-	base := l.knob(100, false)
-	if err := errors.Join(writeKnob(l.base, base), writeKnob(l.head, base)); err != nil {
+	base, salt := l.knob(100, false), rand.Uint32()
+	if err := errors.Join(writeKnob(l.base, base), writeKnob(l.head, base), writeChange(l.head, s, false, salt)); err != nil {
 		return err
 	}
 	for _, args := range [][]string{
@@ -70,7 +70,7 @@ func (l *lab) plant(ctx context.Context, s setup) error {
 	for {
 		// With as many functions on both sides, a seed would give both the same order.
 		if head := l.knob(100+s.Percent, s.Set == blindSet); strings.Count(head, "func") != strings.Count(base, "func") {
-			return writeKnob(l.head, head)
+			return errors.Join(writeKnob(l.head, head), writeChange(l.head, s, true, salt))
 		}
 	}
 }
@@ -101,10 +101,10 @@ func (l *lab) try(ctx context.Context, s setup) (trial, error) {
 	if s.Hog {
 		defer startHog()()
 	}
-	tool := map[string]func(context.Context, *trial) error{benchrun: l.runBenchrun, usual: l.runUsual, inTurns: l.runInTurns}[s.Tool]
+	tool := map[string]func(context.Context, *trial) error{benchrun: l.runBenchrun, usual: l.runUsual, inTurns: l.runInTurns, usualOnce: l.runUsualOnce}[s.Tool]
 	start := time.Now()
 	err := tool(ctx, &t)
-	t.Seconds = time.Since(start).Seconds()
+	t.Seconds = time.Since(start).Seconds() * max(1, t.scale)
 	return t, err
 }
 

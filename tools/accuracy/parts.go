@@ -11,9 +11,10 @@ import (
 
 // The tools that are measured.
 const (
-	benchrun = "benchrun"
-	usual    = "go test -count 10, benchstat"
-	inTurns  = "binaries in turns, confirmed"
+	benchrun  = "benchrun"
+	usual     = "go test -count 10, benchstat"
+	inTurns   = "binaries in turns, confirmed"
+	usualOnce = "go test -count 1, times 20"
 )
 
 // The sets of workloads, each a folder.
@@ -24,6 +25,9 @@ const (
 	blindSet   = "blind"
 	stdSet     = "std"
 	tuningSet  = "tuning"
+	plantsSet  = "plants"
+	fiftySet   = "fifty"
+	fleetSet   = "fleet"
 )
 
 // setup is the conditions of a trial.
@@ -70,6 +74,9 @@ var parts = []part{
 	{"costly", "a waiting and a collector-bound benchmark", []series{ours(costlySet, 10, 3), ours(costlySet, 0, 1)}},
 	{"tuning", "standard library benchmarks to tune on", []series{ours(tuningSet, 0, 1), ours(tuningSet, 5, 1)}},
 	{"std", "standard library benchmarks to report on", []series{ours(stdSet, 0, 2), ours(stdSet, 5, 2), rival(usual, stdSet, 0)}},
+	{"plants", "losses of many kinds, and their causes", []series{ours(plantsSet, 0, 1)}},
+	{"fifty", "50 benchmarks, of which 3 run the change", []series{ours(fiftySet, 0, 3), rival(usualOnce, fiftySet, 0)}},
+	{"fleet", "a gate on 5,000 benchmarks, of which 25 run the change", []series{ours(fleetSet, 0, 1)}},
 	{"rivals", "the usual procedure, and binaries in turns", []series{
 		rival(inTurns, serialSet, 0), rival(usual, serialSet, 5), rival(inTurns, serialSet, 5),
 	}},
@@ -80,15 +87,20 @@ var quickPart = part{name: "quick", series: []series{ours(serialSet, 0, 1), ours
 // trial is one whole run of one tool.
 type trial struct {
 	setup
-	Seconds float64
-	Rows    []row
+	// Explaining is the part of Seconds that profiles took.
+	Seconds, Explaining float64
+	Rows                []row
 	// Alarms counts rows in any unit that were called worse or better.
 	Alarms int
+	// scale, if set, is how many such runs Seconds stands for.
+	scale float64
 }
 
 // row is one benchmark's time.
 type row struct {
 	Name, Verdict, Method string
+	// Cause is the function that it blames first.
+	Cause string
 	// Low and High are 0 for a tool that gives no interval.
 	Ratio, Low, High float64
 	// Seconds is the time that its samples measured.

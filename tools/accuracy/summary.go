@@ -39,6 +39,9 @@ func summarise(w io.Writer, trials []trial) {
 		if s.Set == blindSet {
 			blind = rows
 			continue
+		} else if changeSets[s.Set] != nil {
+			fmt.Fprintf(w, "| %s | %s | %s | its own | %d | %.1f | | %s | | |\n", s.Set, s.Tool, s.conditions(), len(trials), medianSeconds(trials), tally(rows))
+			continue
 		} else if s.Tool == benchrun {
 			coverage = fmt.Sprintf("%d/%d", count(rows, s.covers), len(rows))
 		}

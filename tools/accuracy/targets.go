@@ -34,6 +34,8 @@ func targetsOf(s setup, trials, usual []trial) (targets []target) {
 	switch {
 	case s.Threshold != "" || s.Set == tuningSet:
 		return nil
+	case changeSets[s.Set] != nil:
+		return changeTargets(s, trials, usual)
 	case s.Set == blindSet:
 		return []target{{"% of rows right", percent(row.rightInBlindSpot), 100, 100}}
 	case s.Percent == 0:
@@ -64,7 +66,7 @@ func targetsOf(s setup, trials, usual []trial) (targets []target) {
 func checkTargets(w io.Writer, trials []trial) (err error) {
 	usualBySet := map[string][]trial{}
 	for _, t := range trials {
-		if t.Tool == usual {
+		if t.Tool == usual || t.Tool == usualOnce {
 			usualBySet[t.Set] = append(usualBySet[t.Set], t)
 		}
 	}

@@ -3,7 +3,9 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"maps"
+	"os/exec"
 	"path/filepath"
 	"slices"
 
@@ -17,17 +19,24 @@ import (
 
 func (l *lab) runBenchrun(ctx context.Context, t *trial) error {
 	out := filepath.Join(l.dir, "run")
-	args := []string{"compare", "-no-profile", "-base", "HEAD", "-out", out, "./" + t.Set + "/..."}
+	args := []string{"compare", "-base", "HEAD", "-out", out, "./" + t.Set + "/..."}
+	if changeSets[t.Set] == nil {
+		args = append(args, "-no-profile")
+	} else if t.Set == fleetSet {
+		args[0] = "gate"
+	}
 	if t.Threshold != "" {
 		args = append(args, "-threshold", t.Threshold)
 	}
-	if _, err := l.command(ctx, l.head, l.binary, args...); err != nil {
+	_, err := l.command(ctx, l.head, l.binary, args...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 1) { // which is a gate's finding
 		return err
 	}
 	run, err := record.Load(out)
 	if err != nil {
 		return err
 	}
+	t.Explaining = run.Seconds["profile"]
 	for _, table := range compare.Judge(run).Tables {
 		for _, r := range table.Rows {
 			if r.Verdict.Changed() {
@@ -45,6 +54,9 @@ func rowOf(g *record.Group, r *compare.Row) row {
 	out := row{Name: r.Benchmark, Verdict: string(r.Verdict), Method: string(r.Method)}
 	if r.Interval != nil && r.Low != nil {
 		out.Ratio, out.Low, out.High = r.Ratio, *r.Low, *r.High
+	}
+	if len(r.Causes) > 0 {
+		out.Cause = r.Causes[0].Function
 	}
 	for _, e := range g.Entries {
 		for _, s := range e.Samples {

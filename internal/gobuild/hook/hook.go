@@ -40,6 +40,7 @@ var sources embed.FS
 var added = map[string]string{
 	"testing/benchrun_serve.go":             "src/serve.go.in",
 	"testing/benchrun_window.go":            "src/window.go.in",
+	"testing/benchrun_count.go":             "src/count.go.in",
 	"testing/benchrun_linux.go":             "src/linux.go.in",
 	"testing/benchrun_other.go":             "src/other.go.in",
 	"testing/internal/testdeps/benchrun.go": "src/profile.go.in",

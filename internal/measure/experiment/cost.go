@@ -39,7 +39,7 @@ type Cost struct {
 	leastLength    record.Length
 }
 
-const mostOps = 1_000_000_000 // as under go test
+const mostOps = worker.MostOps
 
 // lengthOf is the time that a sample of that length takes.
 func (c *Config) lengthOf(length record.Length) time.Duration {

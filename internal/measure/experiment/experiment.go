@@ -9,10 +9,14 @@
 //	any → turns, alone       it fails, or stalls, while another process is alive
 //	short → … → full length  the audit disagrees; a short one without the collector first gets that back
 //
+// Sides that are known to do the same work get only a check, of very short samples in one
+// layout. If that disagrees, the experiment begins again as any other.
+//
 // Samples are never withdrawn. Each carries its regime, and those of the last one are judged.
 package experiment
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -95,14 +99,19 @@ func New(c *Config, g *record.Group, sides []*Side, open func() []compare.Questi
 	}
 	e.fresh, g.Audited, g.Stopped = e.round == 0, true, ""
 	g.CollectorShare, g.TurnUnits = 0, nil
-	if g.Method == "" {
-		g.Method = record.Shared
-	}
-	for _, s := range sides {
+	e.begin()
+	return e
+}
+
+// begin takes the regime that discovery calls for, and asks for calibration.
+func (e *Experiment) begin() {
+	g := e.Group
+	g.Method, e.calibrated = cmp.Or(g.Method, record.Shared), false
+	for _, s := range e.Sides {
 		s.Entry.Alignment = ""
 		switch w := s.Leaf.First.Window; {
-		case c.TurnsReason != "":
-			e.isolate(c.TurnsReason)
+		case e.TurnsReason != "":
+			e.isolate(e.TurnsReason)
 		case w == nil:
 			e.isolate("the timing hook is not available with this toolchain or -exec")
 		case s.Leaf.Writes:
@@ -110,12 +119,27 @@ func New(c *Config, g *record.Group, sides []*Side, open func() []compare.Questi
 		case w.Parallel:
 			e.takeTurns("it uses RunParallel", record.Short)
 		}
-		if len(sides) > 1 && !s.Shuffles {
+		if len(e.Sides) > 1 && !s.Shuffles {
 			g.Note("this linker cannot shuffle code (Go 1.23 can), so a few percent may be down to layout")
 		}
 	}
 	e.restart()
-	return e
+}
+
+// Checks reports whether the sides are only being checked.
+func (e *Experiment) Checks() bool { return e.Group.Length == record.Check }
+
+// checkSample is long enough for a dozen turns on a shared core.
+const checkSample = 2 * time.Millisecond
+
+// config is the one for its visits.
+func (e *Experiment) config() *Config {
+	if !e.Checks() || e.Group.Method != record.Shared {
+		return e.Config
+	}
+	brief := *e.Config
+	brief.Short = min(brief.Short, checkSample)
+	return &brief
 }
 
 // Done reports whether the experiment wants nothing more, and waits for nothing.

@@ -32,6 +32,9 @@ func (e *Experiment) isolate(reason string) {
 // lengthen moves to samples of at least the given length. One that is nearly go test's own becomes that.
 func (e *Experiment) lengthen(length record.Length) {
 	g := e.Group
+	if e.Checks() {
+		return
+	}
 	g.Length = record.Lengths[max(slices.Index(record.Lengths, g.Length), slices.Index(record.Lengths, length))]
 	if e.calibrated && !slices.ContainsFunc(e.Sides, func(s *Side) bool { return 2*e.size(s.cost, g.Length) <= e.size(s.cost, record.Full) }) {
 		g.Length = record.Full
@@ -44,7 +47,7 @@ func (e *Experiment) calibrate(v *Visit) {
 	for i, s := range v.Sides {
 		v.costs[i].leastSpan = span
 		s.cost = v.costs[i]
-		s.Leaf.Brief.Store(int64(e.size(s.cost, record.Short) / 4))
+		s.Leaf.Brief.Store(int64(e.config().size(s.cost, record.Short) / 4))
 		if s.Entry.IgnoresN = s.cost.ignoresN; s.cost.note != "" {
 			e.Group.Note(s.cost.note)
 		}

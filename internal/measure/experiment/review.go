@@ -29,6 +29,9 @@ const (
 // restart asks for what the regime begins with, in place of anything else.
 func (e *Experiment) restart() {
 	e.owed, e.layouts = map[Kind][]*batch{}, math.MaxInt
+	if e.Checks() {
+		e.layouts = 1
+	}
 	if len(e.Sides) > 0 && !e.calibrated {
 		e.owed[Calibration] = []*batch{{e.Sides, 1}}
 	} else {
@@ -50,6 +53,11 @@ func (e *Experiment) review() {
 	table := compare.JudgeGroup(e.Run, &own)
 	audits := table.Audits()
 	if slices.ContainsFunc(audits, func(q compare.Question) bool { return q.Finding == compare.Disagrees }) {
+		if g := e.Group; e.Checks() {
+			g.Method, g.Alone, g.Length, g.Reason = "", false, record.Short, ""
+			e.begin()
+			return
+		}
 		if e.lengthen(record.Lengths[slices.Index(record.Lengths, e.Group.Length)+1]); e.Group.Length != record.Short {
 			e.Group.Note("short samples disagreed with a run of go test's own length, so it was measured on longer ones")
 		}
@@ -66,6 +74,9 @@ func (e *Experiment) review() {
 		}
 		e.askRounds(questions())
 	}
+	if e.Checks() {
+		return
+	}
 	if idle(Audit) && e.Group.Length != record.Full {
 		e.askFirst(Audit, 1)
 	}
@@ -81,7 +92,7 @@ func (e *Experiment) review() {
 
 // firstLook is how many rounds come before any verdict. One in go test's own layout does not count towards it.
 func (e *Experiment) firstLook() int {
-	if len(e.Sides) > 1 && e.Sides[0].Shuffles && usesOwnLayout(e.Group.Regime()) {
+	if len(e.Sides) > 1 && e.Sides[0].Shuffles && !e.Checks() && usesOwnLayout(e.Group.Regime()) {
 		return compare.NextLook(0) + 1
 	}
 	return compare.NextLook(0)
@@ -146,6 +157,12 @@ func (e *Experiment) askRounds(questions []compare.Question) {
 // Each round gets a new one only where that narrows the interval at less cost than using the old ones again.
 func (e *Experiment) layoutsFor(q compare.Question, look int) int {
 	used := len(e.uses[e.Group.Regime()])
+	// A check needs a link only to take out the luck of go test's own layout.
+	if e.Checks() && q.Finding == compare.Doubtful {
+		return 2
+	} else if e.Checks() {
+		return e.layouts
+	}
 	if compare.ShareWithinLayouts(q.Base, q.Head, e.Group.Regime(), q.Unit) < float64(q.Rounds)/float64(q.Rounds+used*roundsPerLayout) {
 		return used + look - q.Rounds
 	}
@@ -157,7 +174,7 @@ func (e *Experiment) layoutsFor(q compare.Question, look int) int {
 // compare can then take out the luck of where each layout put it.
 func (e *Experiment) followAlignment(base, head *Side) {
 	regime := e.Group.Regime()
-	if regime.Method != record.Shared || !e.fresh || !base.Shuffles || compare.Spread(base.Entry, head.Entry, regime) < wideSpread {
+	if regime.Method != record.Shared || e.Checks() || !e.fresh || !base.Shuffles || compare.Spread(base.Entry, head.Entry, regime) < wideSpread {
 		return
 	}
 	for _, s := range []*Side{base, head} {
@@ -189,7 +206,9 @@ func (e *Experiment) ask(kind Kind, rounds int, a, b *Side) {
 // threshold. A budget that is too short for every verdict, and spread evenly, would end with none.
 func (e *Experiment) Urgency() float64 {
 	const most = 100
-	if len(e.Sides) != 2 {
+	if e.Checks() {
+		return 1.0 / most // those that run the change go first
+	} else if len(e.Sides) != 2 {
 		return 1
 	}
 	thresholds := compare.LeastMove(e.Sides[0].Entry, e.Sides[1].Entry, e.Group.Regime()) / e.Run.Policy.ThresholdFor(e.Group, metric.Time)

@@ -74,7 +74,7 @@ type SideFailure struct {
 }
 
 func (e *Experiment) visit(kind Kind, layout int, sides []*Side) *Visit {
-	v := &Visit{Config: e.Config, Kind: kind, Regime: e.regimeOf(kind), Layout: layout, Sides: sides}
+	v := &Visit{Config: e.config(), Kind: kind, Regime: e.regimeOf(kind), Layout: layout, Sides: sides}
 	v.draw = uint64(e.Group.ID)<<32 | uint64(e.round+e.out[Sample])
 	for _, s := range sides {
 		v.costs = append(v.costs, s.cost)
@@ -107,7 +107,15 @@ func (v *Visit) memory() (bytes int64) {
 }
 
 func (v *Visit) brief() bool {
-	return v.Regime.Length == record.Short || v.Regime.Length == record.Uncollected
+	return slices.Index(record.Lengths, v.Regime.Length) <= slices.Index(record.Lengths, record.Short)
+}
+
+// uncollected reports whether the collector is off. Its part cancels where the work is the same.
+func (v *Visit) uncollected() bool {
+	if v.Regime == (record.Regime{Method: record.Shared, Length: record.Check}) {
+		return !slices.ContainsFunc(v.costs, func(c Cost) bool { return c.garbage(v.size(c, record.Check)) > mostGarbage })
+	}
+	return v.Regime.Length == record.Uncollected
 }
 
 // Company is what else runs in its processes.
@@ -116,7 +124,7 @@ func (v *Visit) Company() worker.Company {
 	switch {
 	case v.Regime.Alone || v.Regime.Length == record.Full && !variants:
 		return worker.AllSiblings
-	case !v.brief():
+	case !v.brief() || v.Regime.Length == record.Check: // which is there to see what another benchmark may have left
 		return worker.QuickOthers
 	}
 	return worker.QuickSiblings
@@ -175,6 +183,9 @@ func (v *Visit) sizes(random *rand.Rand) []int {
 }
 
 func (v *Visit) level(sizes []int, near float64) []int {
+	if v.Regime.Length == record.Check {
+		near = 2 // so that the allocations are equal too
+	}
 	for i, n := range sizes {
 		for k, other := range sizes[:i] {
 			if v.costs[i].Fixed+v.costs[k].Fixed == 0 && float64(max(n, other)) <= near*float64(min(n, other))+1 {
@@ -199,7 +210,7 @@ func (v *Visit) request(side, n int) Call {
 	if w := c.Seen.Window; w != nil {
 		call.Edge, call.Settle = w.Main, v.Regime.Length != record.Full
 		garbage := c.garbage(n)
-		if call.NoGC = v.Regime.Length == record.Uncollected; call.NoGC {
+		if call.NoGC = v.uncollected(); call.NoGC {
 			call.Prefault = garbage + garbage/10
 		} else {
 			call.Prefault, call.Confine = min(garbage, 3*w.Goal, 512<<20), v.Steadied() && v.mayCollect(v.costs)
@@ -262,7 +273,7 @@ const batchesPerLength = 4
 
 // batches is how many turns each side takes in the visit.
 func (v *Visit) batches() int {
-	if v.Regime != (record.Regime{Method: record.Turns}) || len(v.Sides) == 1 || !v.Kind.samples() ||
+	if v.Regime.Method != record.Turns || v.Regime.Alone || !v.brief() || v.Regime.Length == record.Uncollected || len(v.Sides) == 1 || !v.Kind.samples() ||
 		slices.ContainsFunc(v.costs, func(c Cost) bool { return c.of(v.batchSize(c)) > 2*v.Short }) {
 		return 1
 	}
