@@ -38,6 +38,9 @@ type offer struct {
 	due time.Duration
 }
 
+// headStart is what each benchmark that runs the change has had before any check begins. Most are decided by then.
+const headStart = usualCap / 2
+
 // candidates lists what could be done, most deserving first.
 func (s *schedule) candidates() (all []*candidate) {
 	budgeted := !s.Deadline.IsZero()
@@ -67,7 +70,10 @@ func (s *schedule) candidates() (all []*candidate) {
 				if o.FirstAudit {
 					due = min(due, o.Cost/2)
 				}
-				byClass[key].offers = append(byClass[key].offers, offer{t, o, time.Duration(float64(due) / t.urgency)})
+				if due = time.Duration(float64(due) / t.urgency); t.Checks() {
+					due += headStart
+				}
+				byClass[key].offers = append(byClass[key].offers, offer{t, o, due})
 			}
 		}
 	}

@@ -53,7 +53,7 @@ func newSchedule(e *Engine, config *experiment.Config, jobs []*Job) *schedule {
 		if len(job.Sides) == 0 {
 			continue
 		}
-		t := &trial{job: job, sides: map[*experiment.Side]*Side{}}
+		t := &trial{job: job, sides: map[*experiment.Side]*Side{}, urgency: 1}
 		var sides []*experiment.Side
 		var pools []*layout.Pool
 		key := fmt.Sprint(job.Group.Procs)
@@ -65,7 +65,6 @@ func newSchedule(e *Engine, config *experiment.Config, jobs []*Job) *schedule {
 			}
 		}
 		t.Experiment = experiment.New(config, job.Group, sides, job.Open)
-		t.urgency = t.Urgency()
 		if byPrograms[key] == nil {
 			byPrograms[key] = &suite{pools: pools}
 			s.suites = append(s.suites, byPrograms[key])

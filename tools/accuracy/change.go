@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/txtar"
@@ -30,7 +31,7 @@ func writeChange(dir string, s setup, head bool, salt uint32) (err error) {
 	for _, f := range changeSets[s.Set](head) {
 		path := filepath.Join(dir, s.Set, filepath.FromSlash(f.Name))
 		if strings.HasSuffix(path, ".go") {
-			f.Data = fmt.Appendf(f.Data, "\n// %d keeps it out of every cache.\n", salt)
+			f.Data = fmt.Appendf(slices.Clip(f.Data), "\n// %d keeps it out of every cache.\n", salt)
 		}
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, f.Data, 0o666))
 	}

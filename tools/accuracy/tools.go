@@ -20,10 +20,14 @@ import (
 func (l *lab) runBenchrun(ctx context.Context, t *trial) error {
 	out := filepath.Join(l.dir, "run")
 	args := []string{"compare", "-base", "HEAD", "-out", out, "./" + t.Set + "/..."}
-	if changeSets[t.Set] == nil {
-		args = append(args, "-no-profile")
-	} else if t.Set == fleetSet {
+	switch t.Set {
+	case plantsSet:
+		args = append(args, "-profile=.")
+	case fleetSet:
 		args[0] = "gate"
+	case fiftySet:
+	default:
+		args = append(args, "-no-profile")
 	}
 	if t.Threshold != "" {
 		args = append(args, "-threshold", t.Threshold)

@@ -206,9 +206,7 @@ func (e *Experiment) ask(kind Kind, rounds int, a, b *Side) {
 // threshold. A budget that is too short for every verdict, and spread evenly, would end with none.
 func (e *Experiment) Urgency() float64 {
 	const most = 100
-	if e.Checks() {
-		return 1.0 / most // those that run the change go first
-	} else if len(e.Sides) != 2 {
+	if len(e.Sides) != 2 {
 		return 1
 	}
 	thresholds := compare.LeastMove(e.Sides[0].Entry, e.Sides[1].Entry, e.Group.Regime()) / e.Run.Policy.ThresholdFor(e.Group, metric.Time)
