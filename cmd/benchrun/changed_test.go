@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -95,7 +96,7 @@ func BenchmarkWork(b *testing.B) {
 	if top := r.row("Work", metric.Time).Hotspots; len(top) == 0 || top[0].Function != "example.com/m.Spin" || top[0].Unit != metric.Time {
 		t.Errorf("the hotspots in time are %+v", top)
 	}
-	if top := r.row("Work", metric.Bytes).Hotspots; len(top) != 1 || top[0].File != "m_test.go" || top[0].Line != 10 || top[0].Value != 64 {
+	if top := r.row("Work", metric.Bytes).Hotspots; len(top) != 1 || top[0].File != "m_test.go" || top[0].Line != 10 || math.Round(top[0].Value) != 64 {
 		t.Errorf("the hotspots in bytes are %+v", top)
 	}
 	p.benchrun("report", "../run").wantText("% of time · Spin (m.go:", "100% of bytes · BenchmarkWork (m_test.go:10) 64 B/op")

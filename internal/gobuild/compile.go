@@ -1,6 +1,7 @@
 package gobuild
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,12 +77,15 @@ func (t *Toolchain) Compile(ctx context.Context, wanted map[*Package]map[string]
 // listCode compiles without linking. Go's build cache keeps what was printed, too.
 func (t *Toolchain) listCode(ctx context.Context, wanted map[*Package]map[string]bool, sources *Sources) (map[string]*compiled.Package, error) {
 	dirs, stamps := map[string]string{}, map[string][]byte{}
+	// The go command matches every pattern against every package, slowly, so there is one a module.
+	patterns := map[string]bool{}
 	var targets []string
 	for p, packages := range wanted {
 		targets = append(targets, p.ImportPath)
 		maps.Copy(stamps, p.includeStamps())
 		for importPath := range packages {
-			dirs[importPath] = p.Inputs[importPath].Dir
+			in := p.Inputs[importPath]
+			dirs[importPath], patterns[cmp.Or(in.Module, importPath)+"/..."] = in.Dir, true
 		}
 	}
 	saved, err := t.saveFiles(stamps)
@@ -93,10 +97,10 @@ func (t *Toolchain) listCode(ctx context.Context, wanted map[*Package]map[string
 		return nil, err
 	}
 	args := slices.Concat([]string{"list", "-e", "-export", "-test", "-f={{.Name}}", overlay}, t.flags.plain)
-	for importPath := range dirs {
+	for pattern := range patterns {
 		args = append(args,
-			fmt.Sprintf("-gcflags=%s=%s %s", importPath, t.flags.toolFlags["gcflags"], compiled.Flags),
-			fmt.Sprintf("-asmflags=%s=%s %s", importPath, t.flags.toolFlags["asmflags"], compiled.AssemblerFlags))
+			fmt.Sprintf("-gcflags=%s=%s %s", pattern, t.flags.gcflags, compiled.Flags),
+			fmt.Sprintf("-asmflags=%s=%s %s", pattern, t.flags.asmflags, compiled.AssemblerFlags))
 	}
 	listing, err := os.CreateTemp(t.workDir, "listing")
 	if err != nil {
@@ -112,7 +116,10 @@ func (t *Toolchain) listCode(ctx context.Context, wanted map[*Package]map[string
 		return nil, fmt.Errorf("go list -export: %w", err)
 	}
 	names := map[string]string{}
-	return compiled.Parse(listing, func(printed string) string {
+	wants := func(importPath string) bool {
+		return dirs[strings.TrimSuffix(importPath, "_test")]+dirs[importPath] != ""
+	}
+	return compiled.Parse(listing, wants, func(printed string) string {
 		if _, known := names[printed]; !known {
 			printed = strings.Clone(printed) // or it would keep its whole line
 			names[printed] = printed

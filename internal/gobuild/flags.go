@@ -1,6 +1,7 @@
 package gobuild
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -13,8 +14,8 @@ import (
 type flagSet struct {
 	plain   []string
 	ldflags []string
-	// toolFlags has the last -gcflags and -asmflags that name no packages, or all.
-	toolFlags map[string]string
+	// gcflags and asmflags are the last that name no packages, or all.
+	gcflags, asmflags string
 	// overlay and profile are the full paths of -overlay and -pgo.
 	overlay, profile string
 	toolexec         bool
@@ -24,7 +25,7 @@ type flagSet struct {
 }
 
 func parseFlags(goflags string, opt Options, resolve func(string) string) (flagSet, error) {
-	set := flagSet{toolFlags: map[string]string{}}
+	var set flagSet
 	inherited, err := splitQuoted(goflags)
 	if err != nil {
 		return set, fmt.Errorf("GOFLAGS: %w", err)
@@ -48,10 +49,10 @@ func parseFlags(goflags string, opt Options, resolve func(string) string) (flagS
 				}
 				continue
 			}
-		case "gcflags", "asmflags":
-			if flags, forAll := strings.CutPrefix(value, "all="); forAll || strings.HasPrefix(value, "-") {
-				set.toolFlags[name] = flags
-			}
+		case "gcflags":
+			set.gcflags = cmp.Or(forEveryPackage(value), set.gcflags)
+		case "asmflags":
+			set.asmflags = cmp.Or(forEveryPackage(value), set.asmflags)
 		case "toolexec":
 			set.toolexec = value != ""
 		case "exec":
@@ -70,6 +71,14 @@ func parseFlags(goflags string, opt Options, resolve func(string) string) (flagS
 		return set, fmt.Errorf("-exec: %w", err)
 	}
 	return set, nil
+}
+
+// forEveryPackage returns a tool's flags, or "" if they are for the packages of some pattern only.
+func forEveryPackage(value string) string {
+	if flags, forAll := strings.CutPrefix(value, "all="); forAll || strings.HasPrefix(value, "-") {
+		return flags
+	}
+	return ""
 }
 
 // linkFlags returns -ldflags words that add ours to whichever of the user's applies.

@@ -2,6 +2,7 @@ package measure
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -43,49 +44,16 @@ const headStart = usualCap / 2
 
 // candidates lists what could be done, most deserving first.
 func (s *schedule) candidates() (all []*candidate) {
-	budgeted := !s.Deadline.IsZero()
-	var remaining time.Duration
+	budgeted, remaining := !s.Deadline.IsZero(), time.Duration(math.MaxInt64)
 	if budgeted {
 		remaining = s.remaining()
 	}
 	for _, su := range s.suites {
-		byClass := map[class]*candidate{}
-		limit := s.limit(su)
-		// An audit's processes run the suite's benchmarks one after another, so it waits for all of them.
-		waiting := !budgeted && slices.ContainsFunc(su.trials, func(t *trial) bool {
-			return !t.Done() && !t.Calibrated() && t.Group.Method == record.Shared
-		})
-		for _, t := range su.trials {
-			for _, kind := range experiment.Kinds {
-				o, wanted := t.Offer(kind, limit)
-				if !wanted || budgeted && o.Cost > remaining || waiting && kind != experiment.Calibration {
-					continue
-				}
-				key := class{kind, t.Group.Regime()}
-				if byClass[key] == nil {
-					byClass[key] = &candidate{class: key, suite: su}
-					all = append(all, byClass[key])
-				}
-				due := t.Spent + o.Cost/4
-				if o.FirstAudit {
-					due = min(due, o.Cost/2)
-				}
-				if due = time.Duration(float64(due) / t.urgency); t.Checks() {
-					due += headStart
-				}
-				byClass[key].offers = append(byClass[key].offers, offer{t, o, due})
-			}
+		// Few suites change from one task to the next, and there may be thousands of trials.
+		if limit := s.limit(su); su.offered.limit != limit || su.offered.dearest > remaining {
+			su.offer(limit, remaining, budgeted)
 		}
-	}
-	for _, c := range all {
-		c.due = slices.MinFunc(c.offers, func(a, b offer) int { return cmp.Compare(a.due, b.due) }).due
-		if budgeted {
-			c.offers = slices.DeleteFunc(c.offers, func(o offer) bool { return o.due > 2*c.due+5*o.Short })
-		}
-		c.layout = slices.MinFunc(c.offers, func(a, b offer) int { return a.Layout - b.Layout }).Layout
-		for _, o := range c.offers {
-			c.lastLayout = max(c.lastLayout, o.LastLayout)
-		}
+		all = append(all, su.offered.candidates...)
 	}
 	slices.SortStableFunc(all, func(a, b *candidate) int {
 		// With time for all, what needs the machine goes last, so that no core waits for it.
@@ -95,6 +63,57 @@ func (s *schedule) candidates() (all []*candidate) {
 		return cmp.Compare(a.due, b.due)
 	})
 	return all
+}
+
+// offering is what a suite's trials offered with that limit on layouts. It is cleared when any of them changes.
+type offering struct {
+	candidates []*candidate
+	limit      int
+	dearest    time.Duration
+}
+
+func (su *suite) offer(limit int, remaining time.Duration, budgeted bool) {
+	su.offered = offering{limit: limit}
+	byClass := map[class]*candidate{}
+	// An audit's processes run the suite's benchmarks one after another, so it waits for all of them.
+	waiting := !budgeted && slices.ContainsFunc(su.trials, func(t *trial) bool {
+		return !t.Done() && !t.Calibrated() && t.Group.Method == record.Shared && !t.Checks()
+	})
+	for _, t := range su.trials {
+		for _, kind := range experiment.Kinds {
+			o, wanted := t.Offer(kind, limit)
+			if !wanted || o.Cost > remaining || waiting && kind != experiment.Calibration {
+				continue
+			}
+			key := class{kind, t.Group.Regime()}
+			if byClass[key] == nil {
+				byClass[key] = &candidate{class: key, suite: su}
+				su.offered.candidates = append(su.offered.candidates, byClass[key])
+			}
+			byClass[key].offers, su.offered.dearest = append(byClass[key].offers, offer{t, o, t.due(o)}), max(su.offered.dearest, o.Cost)
+		}
+	}
+	for _, c := range su.offered.candidates {
+		c.due = slices.MinFunc(c.offers, func(a, b offer) int { return cmp.Compare(a.due, b.due) }).due
+		if budgeted {
+			c.offers = slices.DeleteFunc(c.offers, func(o offer) bool { return o.due > 2*c.due+5*o.Short })
+		}
+		c.layout = slices.MinFunc(c.offers, func(a, b offer) int { return a.Layout - b.Layout }).Layout
+		for _, o := range c.offers {
+			c.lastLayout = max(c.lastLayout, o.LastLayout)
+		}
+	}
+}
+
+func (t *trial) due(o experiment.Offer) time.Duration {
+	due := t.Spent + o.Cost/4
+	if o.FirstAudit {
+		due = min(due, o.Cost/2)
+	}
+	if t.Checks() {
+		return headStart + due
+	}
+	return time.Duration(float64(due) / t.urgency)
 }
 
 // newPass picks a candidate's offers for its layout, up to a length that leaves other cores their part.

@@ -53,6 +53,7 @@ func (p *pass) memory() (most int64) {
 func (s *schedule) startPass(ctx context.Context, p *pass, cores int) {
 	var stops []stop
 	for _, o := range p.offers {
+		o.suite.offered = offering{}
 		for _, v := range o.Take(p.kind, p.layout) {
 			at := stop{Visit: v, trial: o.trial}
 			for _, side := range v.Sides {
@@ -75,7 +76,7 @@ func (s *schedule) startPass(ctx context.Context, p *pass, cores int) {
 // finish hands a visit back to its experiment.
 func (s *schedule) finish(at stop, took time.Duration) error {
 	t := at.trial
-	t.Spent += took
+	t.Spent, t.suite.offered = t.Spent+took, offering{}
 	err := t.Finish(at.Visit)
 	if !s.Deadline.IsZero() {
 		t.urgency = t.Urgency()

@@ -17,13 +17,15 @@ import (
 type suite struct {
 	pools []*layout.Pool
 	// trials are in the order that a process meets them.
-	trials []*trial
+	trials  []*trial
+	offered offering
 }
 
 // A trial is a job's experiment.
 type trial struct {
 	*experiment.Experiment
 	job   *Job
+	suite *suite
 	sides map[*experiment.Side]*Side
 	// urgency is how many shares of a budget it gets.
 	urgency float64
@@ -69,7 +71,8 @@ func newSchedule(e *Engine, config *experiment.Config, jobs []*Job) *schedule {
 			byPrograms[key] = &suite{pools: pools}
 			s.suites = append(s.suites, byPrograms[key])
 		}
-		byPrograms[key].trials = append(byPrograms[key].trials, t)
+		t.suite = byPrograms[key]
+		t.suite.trials = append(t.suite.trials, t)
 		s.total++
 		s.longestPass += time.Duration(len(sides)) * config.Full
 	}
@@ -206,6 +209,7 @@ func (s *schedule) startLink(ctx context.Context, c *candidate) bool {
 
 func (s *schedule) linked(ctx context.Context, c *candidate, pool *layout.Pool, number int, took time.Duration, err error) error {
 	before := pool.Bytes
+	c.suite.offered = offering{}
 	pool.End(number, took, err)
 	s.linkedBytes += pool.Bytes - before
 	for _, o := range c.offers {

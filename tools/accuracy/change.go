@@ -28,10 +28,10 @@ func writeChange(dir string, s setup, head bool, salt uint32) (err error) {
 	if changeSets[s.Set] == nil {
 		return nil
 	}
-	for _, f := range changeSets[s.Set](head) {
+	for i, f := range changeSets[s.Set](head) {
 		path := filepath.Join(dir, s.Set, filepath.FromSlash(f.Name))
 		if strings.HasSuffix(path, ".go") {
-			f.Data = fmt.Appendf(slices.Clip(f.Data), "\n// %d keeps it out of every cache.\n", salt)
+			f.Data = fmt.Appendf(slices.Clip(f.Data), "\nvar Salt%d = uint32(%d)\n", i, salt) // so that no cache has it
 		}
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, f.Data, 0o666))
 	}

@@ -46,7 +46,7 @@ func listingOf(t testing.TB, target, source string) []byte {
 }
 
 func programOf(listing []byte, source string) (*Program, error) {
-	packages, err := Parse(bytes.NewReader(listing), filepath.Base)
+	packages, err := Parse(bytes.NewReader(listing), func(string) bool { return true }, filepath.Base)
 	p := &Program{Sources: map[string]*outline.File{"m.go": outline.Parse([]byte(source))}}
 	if packages["m"] != nil {
 		p.Packages = append(p.Packages, packages["m"])

@@ -82,6 +82,7 @@ var (
 type parser struct {
 	packages map[string]*Package
 	listing  io.ReaderAt
+	wants    func(importPath string) bool
 	nameOf   func(file string) string
 	pkg      *Package
 	symbol   *symbol
@@ -94,10 +95,10 @@ type parser struct {
 	flows map[string]flow
 }
 
-// Parse reads the go command's output for some packages, and returns them by the names that it gave them. One that
+// Parse reads the go command's output, and returns the packages that are wanted by the names that it gave them. One that
 // did not compile is left out. nameOf turns a file, as printed, into its name. The listing must stay open.
-func Parse(listing io.ReaderAt, nameOf func(file string) string) (map[string]*Package, error) {
-	p := &parser{packages: map[string]*Package{}, listing: listing, nameOf: nameOf, flows: map[string]flow{}}
+func Parse(listing io.ReaderAt, wants func(importPath string) bool, nameOf func(file string) string) (map[string]*Package, error) {
+	p := &parser{packages: map[string]*Package{}, listing: listing, wants: wants, nameOf: nameOf, flows: map[string]flow{}}
 	lines := bufio.NewReaderSize(io.NewSectionReader(listing, 0, 1<<62), 1<<16)
 	for offset := int64(0); ; {
 		line, err := lines.ReadString('\n')
@@ -137,7 +138,7 @@ func (p *parser) read(line string, offset int64) error {
 	}
 	p.endSymbol()
 	if name, ok := strings.CutPrefix(line, "# "); ok {
-		if p.packages[name] == nil {
+		if importPath, _, _ := strings.Cut(name, " "); p.packages[name] == nil && p.wants(strings.Trim(importPath, "[]")) {
 			p.packages[name] = &Package{symbols: map[string]*symbol{}, decisions: map[string][]*decision{}, listing: p.listing}
 		}
 		p.pkg = p.packages[name]

@@ -28,10 +28,15 @@ var Briefly = Extent{Time: 2 * time.Millisecond}
 // MostOps is the largest N, as under go test.
 const MostOps = 1_000_000_000
 
+// mostSetup is that of a process, beyond which counting a leaf would take longer than sampling it with its siblings.
+const mostSetup = 250 * time.Millisecond
+
 // Count runs a leaf in a fresh process of a binary that counts, and returns the counts of its last call. spec is the real binary.
 func (r *Runner) Count(ctx context.Context, spec Spec, counting gobuild.Binary, leaf *Leaf, extent Extent) (outline.Counts, error) {
 	if leaf.First.Window == nil {
 		return nil, errUnheard
+	} else if leaf.Setup > mostSetup {
+		return nil, errors.New("its set-up is too slow to repeat for every leaf")
 	}
 	request := Request{Edge: leaf.First.Window.First, Profile: record.Count, Path: filepath.Join(r.scratch, "counts-"+strconv.FormatInt(r.processes.Add(1), 10))}
 	defer os.Remove(request.Path)
@@ -75,11 +80,11 @@ func (r *Runner) grow(ctx context.Context, spec Spec, leaf *Leaf, request Reques
 	defer w.Close(ctx) //nolint:errcheck // a parent may miss the siblings that were left out
 	for request.N = 1; ; {
 		last, err := w.Call(ctx, leaf, request)
-		if err == nil {
-			err = afterEach()
+		if err != nil {
+			return last, err
 		}
 		reached := last.N >= least && (extent.Iterations > 0 || next(last, extent.Time) <= last.N*3/2)
-		if err != nil || reached || last.N != request.N || last.N >= MostOps {
+		if err := afterEach(); err != nil || reached || last.N != request.N || last.N >= MostOps {
 			return last, err
 		}
 		request.N = cmp.Or(extent.Iterations, max(least, min(100*last.N, next(last, extent.Time))))
