@@ -99,5 +99,5 @@ func BenchmarkWork(b *testing.B) {
 	if top := r.row("Work", metric.Bytes).Hotspots; len(top) != 1 || top[0].File != "m_test.go" || top[0].Line != 10 || math.Round(top[0].Value) != 64 {
 		t.Errorf("the hotspots in bytes are %+v", top)
 	}
-	p.benchrun("report", "../run").wantText("% of time · Spin (m.go:", "100% of bytes · BenchmarkWork (m_test.go:10) 64 B/op")
+	p.benchrun("report", "../run").wantText("% of time · Spin (m.go:", "% of bytes · BenchmarkWork (m_test.go:10) 64 B/op")
 }

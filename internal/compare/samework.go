@@ -8,8 +8,12 @@ import (
 	"github.com/benchrun/benchrun/internal/record"
 )
 
-// mostCheckRounds in one layout are cheaper than what would follow them.
-const mostCheckRounds = 28
+const (
+	// mostCheckRounds in one layout are cheaper than what would follow them.
+	mostCheckRounds = 28
+	// dataLuck is how far equal work has been seen to differ in every layout, which all have the same data addresses.
+	dataLuck = 0.05
+)
 
 // judgeCheck decides a row whose sides are known to do the same work. It is the same once its
 // estimate agrees with that, and its interval rules out a large change. It is never anything else:
@@ -29,7 +33,10 @@ func (j judge) judgeCheck(r *Row, base, head *record.Entry, alpha float64) {
 	if r.Direction == metric.Neither {
 		return
 	}
-	band, doubt := max(r.Threshold, record.DefaultThreshold), max(r.Threshold, tolerableDoubt)
+	band, doubt := max(r.Threshold, dataLuck), max(r.Threshold, tolerableDoubt)
+	if r.Unit.Exact() {
+		band = r.Threshold
+	}
 	bounded := r.Interval != nil && r.Low != nil
 	agrees := r.Verdict == Same || bounded && math.Abs(r.Ratio-1) <= band && *r.Low >= lowerEdge(doubt) && *r.High <= 1+doubt
 	elsewhere := r.Verdict.Changed() || bounded && (*r.Low > 1+band || *r.High < lowerEdge(band)) || len(pairs) >= mostCheckRounds

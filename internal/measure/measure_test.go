@@ -294,7 +294,7 @@ func TestACheckIsBriefAndGivesWayWhenItDisagrees(t *testing.T) {
 		checked bool
 	}{
 		"equal":           {plain, compare.Same, true},
-		"slower":          {script{perOp: 1060, noise: 0.01}, compare.Worse, false},
+		"slower":          {script{perOp: 1080, noise: 0.01}, compare.Worse, false},
 		"allocates":       {script{perOp: 1000, noise: 0.01, bytes: 16}, compare.Same, false},
 		"noisy":           {script{perOp: 1000, noise: 0.05}, compare.Same, true},
 		"its own layout":  {script{perOp: 1000, noise: 0.01, ownLayout: 0.2}, compare.Same, true},

@@ -55,6 +55,7 @@ func (e *Experiment) review() {
 	if slices.ContainsFunc(audits, func(q compare.Question) bool { return q.Finding == compare.Disagrees }) {
 		if g := e.Group; e.Checks() {
 			g.Method, g.Alone, g.Length, g.Reason = "", false, record.Short, ""
+			g.Note("it runs no changed code, but a check did not agree, so it was sampled; any difference comes from where its data now lies, or from what an earlier benchmark leaves")
 			e.begin()
 			return
 		}
