@@ -69,8 +69,12 @@ func (e *Engine) capture(ctx context.Context, job *Job, s *Side, layout int, c r
 	default:
 		spec.Flags, spec.Catalog = []string{fmt.Sprintf("-test.%sprofile=%s", c.Kind, c.Path)}, &worker.Catalog{}
 	}
-	if job.Group.Alone {
+	// What an earlier benchmark leaves may be why short samples misjudged it.
+	switch g := job.Group; {
+	case g.Alone:
 		request.Company = worker.AllSiblings
+	case !g.Length.Brief():
+		request.Company = worker.QuickOthers
 	}
 	w := e.Start(spec)
 	var err error

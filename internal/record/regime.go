@@ -24,6 +24,9 @@ const (
 // Lengths lists them, shortest first.
 var Lengths = []Length{Check, Uncollected, Short, Medium, Long, Full}
 
+// Brief reports whether it is Short, or less.
+func (l Length) Brief() bool { return l == Check || l == Uncollected || l == Short }
+
 // A Regime is the conditions of a sample. Only those of the regime that its group ends in are judged.
 type Regime struct {
 	Method Method

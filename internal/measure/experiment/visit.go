@@ -106,10 +106,6 @@ func (v *Visit) memory() (bytes int64) {
 	return bytes
 }
 
-func (v *Visit) brief() bool {
-	return slices.Index(record.Lengths, v.Regime.Length) <= slices.Index(record.Lengths, record.Short)
-}
-
 // uncollected reports whether the collector is off. Its part cancels where the work is the same.
 func (v *Visit) uncollected() bool {
 	if v.Regime == (record.Regime{Method: record.Shared, Length: record.Check}) {
@@ -124,7 +120,7 @@ func (v *Visit) Company() worker.Company {
 	switch {
 	case v.Regime.Alone || v.Regime.Length == record.Full && !variants:
 		return worker.AllSiblings
-	case !v.brief() || v.Regime.Length == record.Check: // which is there to see what another benchmark may have left
+	case !v.Regime.Length.Brief() || v.Regime.Length == record.Check: // which is there to see what another benchmark may have left
 		return worker.QuickOthers
 	}
 	return worker.QuickSiblings
@@ -200,7 +196,7 @@ func (v *Visit) level(sizes []int, near float64) []int {
 // Steadied reports whether the collector's luck is kept out of the visit: where its threads run, and which
 // pages it gives back. That would more than double the noise. The audit and any longer samples have it all.
 func (v *Visit) Steadied() bool {
-	return v.Kind == Sample && v.Regime.Method == record.Shared && v.brief()
+	return v.Kind == Sample && v.Regime.Method == record.Shared && v.Regime.Length.Brief()
 }
 
 // request is a measured call of n operations.
@@ -273,7 +269,8 @@ const batchesPerLength = 4
 
 // batches is how many turns each side takes in the visit.
 func (v *Visit) batches() int {
-	if v.Regime.Method != record.Turns || v.Regime.Alone || !v.brief() || v.Regime.Length == record.Uncollected || len(v.Sides) == 1 || !v.Kind.samples() ||
+	if v.Regime.Method != record.Turns || v.Regime.Alone || !v.Regime.Length.Brief() || v.Regime.Length == record.Uncollected ||
+		len(v.Sides) == 1 || !v.Kind.samples() ||
 		slices.ContainsFunc(v.costs, func(c Cost) bool { return c.of(v.batchSize(c)) > 2*v.Short }) {
 		return 1
 	}
