@@ -101,3 +101,24 @@ func BenchmarkWork(b *testing.B) {
 	}
 	p.benchrun("report", "../run").wantText("% of time · Spin (m.go:", "% of bytes · BenchmarkWork (m_test.go:10) 64 B/op")
 }
+
+func TestABenchmarkThatRejectsTheProfilerSaysWhy(t *testing.T) {
+	t.Parallel()
+	r := newModule(t, `
+-- m_test.go --
+package m
+
+import (
+	"bytes"
+	"runtime"
+	"testing"
+)
+
+func BenchmarkLeaks(b *testing.B) {
+	stacks := make([]byte, 1<<16)
+	for b.Loop() { stacks[0]++ }
+	if bytes.Contains(stacks[:runtime.Stack(stacks, true)], []byte("runtime/pprof.")) { b.Fatal("found unexpected goroutines") }
+}
+`).quick("run", "-no-profile=false").wantExit(0)
+	r.wantNote(r.row("Leaks", metric.Time), "found unexpected goroutines")
+}

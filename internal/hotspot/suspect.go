@@ -75,7 +75,9 @@ func (all *suspects) charged(s *subject) *subject {
 			_, inBase := all.base.tree.find(d)
 			_, inHead := all.head.tree.find(d)
 			own := all.byKey[d.key()]
-			bystanders[f] = inBase && inHead && (own == nil || !own.prime()) && moved(all.before[d.key()].calls, all.after[d.key()].calls)
+			before, after := all.before[d.key()], all.after[d.key()]
+			uncounted := before.name+after.name == "" // as in a package that the change cannot alter
+			bystanders[f] = inBase && inHead && (own == nil || !own.prime()) && (moved(before.calls, after.calls) || uncounted && own == nil)
 		}
 		return bystanders[f]
 	}

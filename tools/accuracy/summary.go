@@ -36,13 +36,14 @@ func summarise(w io.Writer, trials []trial) {
 	fmt.Fprintln(w, "|---|---|---|--:|--:|--:|--:|---|--:|--:|")
 	for s, trials := range bySetup(trials) {
 		rows, coverage := rowsOf(trials), "no interval"
-		if s.Set == blindSet {
+		switch {
+		case s.Set == blindSet:
 			blind = rows
 			continue
-		} else if changeSets[s.Set] != nil {
+		case changeSets[s.Set] != nil:
 			fmt.Fprintf(w, "| %s | %s | %s | its own | %d | %.1f | | %s | | |\n", s.Set, s.Tool, s.conditions(), len(trials), medianSeconds(trials), tally(rows))
 			continue
-		} else if s.Tool == benchrun {
+		case s.Tool == benchrun:
 			coverage = fmt.Sprintf("%d/%d", count(rows, s.covers), len(rows))
 		}
 		sized := count(rows, func(r row) bool { return math.Abs(r.Ratio-s.truth()) <= 0.02 })

@@ -108,6 +108,9 @@ func (p *process) Write(data []byte) (int, error) {
 // unitMetadata is the benchmark format's way to say which way a unit improves.
 var unitMetadata = regexp.MustCompile(`^Unit\s+(\S+)\s.*\bbetter=(higher|lower)\b`)
 
+// rateComplaint is the runtime's answer to the hook's faster CPU profile. It is never why a benchmark failed.
+var rateComplaint = []byte("runtime: cannot set cpu profile rate")
+
 func (p *process) readLine() {
 	line := bytes.TrimRight(p.partial, "\r")
 	p.partial = p.partial[:0]
@@ -115,7 +118,7 @@ func (p *process) readLine() {
 		p.messages <- parseMessage(string(text))
 		return
 	}
-	if len(line) == 0 {
+	if len(line) == 0 || bytes.HasPrefix(line, rateComplaint) {
 		return
 	}
 	p.mu.Lock()
