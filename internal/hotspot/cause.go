@@ -57,7 +57,7 @@ func causes(base, head *subject) []record.Cause {
 		var found []finding
 		for _, g := range gauges {
 			if g.unit == unit && g.reads(base) && g.reads(head) {
-				found = append(found, g.causes(suspects.charged(base), suspects.charged(head))...)
+				found = append(found, g.causes(suspects.base, suspects.head)...)
 			}
 		}
 		if unit == metric.Time {

@@ -27,6 +27,7 @@ func (s *suspect) prime() bool {
 
 // suspects are those of one head, by the keys of their declarations.
 type suspects struct {
+	// base and head have their CPU profiles charged to the suspects.
 	base, head *subject
 	// whole is the row's change in ns/op.
 	whole         float64
@@ -49,6 +50,7 @@ func suspectsOf(base, head *subject) *suspects {
 			all.byKey[key].loop = loop
 		}
 	}
+	all.base, all.head = all.charged(base), all.charged(head)
 	return all
 }
 
@@ -103,6 +105,7 @@ func (all *suspects) settle(found []finding) []finding {
 	}
 	if len(all.byKey)+len(found) == 0 {
 		all.admit(all.head.RanBefore)
+		all.base, all.head = all.charged(all.base), all.charged(all.head)
 	}
 	candidates := slices.SortedFunc(maps.Values(all.byKey), func(a, b *suspect) int { return cmp.Compare(a.key(), b.key()) })
 	if slices.ContainsFunc(candidates, (*suspect).prime) {
@@ -167,7 +170,7 @@ func (all *suspects) weigh(candidates []*suspect) []float64 {
 	const exact, faint = 3, 0.02
 	costs := func(s *subject) (accounts map[string]*account) {
 		if gauges[0].reads(s) {
-			accounts = all.charged(s).ledger(record.CPU, amount).accounts
+			accounts = s.ledger(record.CPU, amount).accounts
 		}
 		return accounts
 	}

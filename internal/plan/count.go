@@ -12,7 +12,6 @@ import (
 	"github.com/benchrun/benchrun/internal/measure"
 	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/record"
-	"github.com/benchrun/benchrun/internal/source/callgraph"
 	"github.com/benchrun/benchrun/internal/system/outline"
 )
 
@@ -198,8 +197,9 @@ func (p *Planner) markSameWork(ctx context.Context, jobs []*measure.Job) error {
 	})
 	var suspects []suspect
 	for _, job := range jobs {
-		if o := p.origins[job]; o.units[1].access()(o.top) != callgraph.None {
-			suspects = append(suspects, suspect{unit: o.units[1], top: o.top})
+		o := p.origins[job]
+		for _, u := range mayRead(o.units[1:2], o.top) {
+			suspects = append(suspects, suspect{unit: u, top: o.top})
 		}
 	}
 	if err := p.watchEach(ctx, slices.Compact(suspects)); err != nil {
@@ -207,8 +207,7 @@ func (p *Planner) markSameWork(ctx context.Context, jobs []*measure.Job) error {
 	}
 	for _, job := range jobs {
 		o := p.origins[job]
-		reading := slices.DeleteFunc([]*unit{o.units[1]}, func(u *unit) bool { return u.access()(o.top) == callgraph.None })
-		if testdata, other := o.lineup.dataSeenBy(reading, o.top); !testdata && !other {
+		if testdata, other := o.lineup.dataSeenBy(mayRead(o.units[1:2], o.top), o.top); !testdata && !other {
 			job.Group.Length = record.Check
 		}
 	}

@@ -60,6 +60,11 @@ func (l *lineup) toWatch(top string) []*unit {
 	case l.product && !l.changed(benchcode.IsTestdata):
 		return nil // it is measured whatever it reads, unless it turns out to run none of the change
 	}
+	return mayRead(units, top)
+}
+
+// mayRead returns the units in which a top-level benchmark can open a file.
+func mayRead(units []*unit, top string) []*unit {
 	return slices.DeleteFunc(slices.Clone(units), func(u *unit) bool {
 		return u == nil || u.Toolchain == nil || !slices.Contains(u.tops, top) || u.access()(top) == callgraph.None
 	})
