@@ -58,7 +58,7 @@ func stratified(strata map[string][]float64) (estimate, bool) {
 // Spread is the standard deviation of the log ratio of two sides' time.
 func Spread(base, head *record.Entry, regime record.Regime) float64 {
 	ratios := Rounds(base, head, regime)
-	if len(ratios) < minUnits {
+	if len(ratios) < FewestRounds {
 		return 0
 	}
 	return robust(ratios).stdErr * math.Sqrt(float64(len(ratios)))

@@ -54,11 +54,11 @@ func (r *Row) audit(pairs, audits []pair) Finding {
 		return Unaudited
 	case len(pairs) == 0:
 		return Doubtful
-	case r.Unit == metric.Time && len(pairs) >= minUnits && !sameLevel(pairs, audits):
+	case r.Unit == metric.Time && len(pairs) >= FewestRounds && !sameLevel(pairs, audits):
 		return Disagrees
 	}
 	contrast := logRatio
-	if all := slices.Concat(pairs, audits); slices.ContainsFunc(all, func(p pair) bool { return p.base <= 0 || p.head <= 0 }) {
+	if all := slices.Concat(pairs, audits); slices.ContainsFunc(all, pair.touchesZero) {
 		scale := slices.Max(column(all, func(p pair) float64 { return max(math.Abs(p.base), math.Abs(p.head), math.SmallestNonzeroFloat64) }))
 		contrast = func(p pair) float64 { return gapOf(p) / scale }
 	}

@@ -51,8 +51,8 @@ type estimate struct {
 	outliers int
 }
 
-// minUnits is the fewest observations that give an interval.
-const minUnits = 3
+// FewestRounds is the fewest observations that give an interval.
+const FewestRounds = 3
 
 // estimateOf takes one difference a pair. Pairs that share a link layout share
 // its luck, so they count as one observation.
@@ -96,7 +96,7 @@ func trimmed(xs []float64, cut int) estimate {
 
 // margin is half the width of the two-sided interval that misses with probability alpha.
 func (e estimate) margin(alpha float64) float64 {
-	if e.units < minUnits {
+	if e.units < FewestRounds {
 		return math.Inf(1)
 	}
 	if e.stdErr == 0 {

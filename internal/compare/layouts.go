@@ -12,7 +12,7 @@ import (
 // matched leaves out go test's own layout, once there are enough rounds in
 // others. It alone places the sides' code differently, and would stand out from the rest.
 func matched(pairs []pair) []pair {
-	if rest := slices.DeleteFunc(slices.Clone(pairs), func(p pair) bool { return p.layout == 1 }); len(rest) >= minUnits {
+	if rest := slices.DeleteFunc(slices.Clone(pairs), func(p pair) bool { return p.layout == 1 }); len(rest) >= FewestRounds {
 		return rest
 	}
 	return pairs

@@ -14,7 +14,7 @@ func (r *Row) fromZero(pairs []pair) bool {
 
 // judgeSmallAllocation calls a difference below the floor the same, and reports whether it did.
 func (r *Row) judgeSmallAllocation(pairs []pair) bool {
-	if len(pairs) < minUnits {
+	if len(pairs) < FewestRounds {
 		return false
 	}
 	gap := math.Abs(median(column(pairs, gapOf)))

@@ -53,4 +53,7 @@ func baseOf(p pair) float64 { return p.base }
 func headOf(p pair) float64 { return p.head }
 func gapOf(p pair) float64  { return p.head - p.base }
 
+// touchesZero reports whether the pair has no log ratio.
+func (p pair) touchesZero() bool { return p.base <= 0 || p.head <= 0 }
+
 func logRatio(p pair) float64 { return math.Log(p.head / p.base) }

@@ -21,7 +21,7 @@ func (r *Row) judgePairs(pairs []pair, g *record.Group, alpha float64) {
 		}
 		r.dropStrays(pairs)
 	}
-	if slices.ContainsFunc(pairs, func(p pair) bool { return p.base <= 0 || p.head <= 0 }) || r.fromZero(pairs) {
+	if slices.ContainsFunc(pairs, pair.touchesZero) || r.fromZero(pairs) {
 		r.judgeDifferences(pairs, alpha*part, rowAlpha*overlap*part)
 		return
 	}

@@ -240,7 +240,7 @@ func (j judge) measured(base, head *record.Entry, unit metric.Unit) *Row {
 	if scope := j.group.Scope; scope == record.Incomparable || scope == record.BenchmarkOnly {
 		r.Verdict = Edited
 		if scope == record.BenchmarkOnly {
-			r.loss, r.open = false, r.Samples < minUnits
+			r.loss, r.open = false, r.Samples < FewestRounds
 		}
 		if !r.loss {
 			r.Interval, r.Detectable = nil, 0
@@ -259,7 +259,7 @@ func (j judge) doubtFreeWork(r *Row, base, head *record.Entry) {
 	}
 	vanished := r.nanos > 0 && r.nanos < emptyLoop && j.nanos[slices.Index(j.group.Entries, base)] > 2*r.nanos
 	if vanished || head.IgnoresN && !base.IgnoresN {
-		r.Verdict, r.Suspect, r.open = Unclear, true, r.Samples < minUnits
+		r.Verdict, r.Suspect, r.open = Unclear, true, r.Samples < FewestRounds
 		r.Notes = append(r.Notes, "suspect: "+head.Side+" takes no longer than an empty loop, so its work was probably optimised away; keep the result alive, or use b.Loop")
 	}
 }

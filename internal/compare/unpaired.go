@@ -22,7 +22,7 @@ func (j judge) judgeUnpaired(r *Row, base, head *record.Entry, alpha float64) {
 	r.P = new(u.pValue())
 	if slices.Contains(j.group.ExactUnits, r.Unit) {
 		*r.P, u.exact = 0, true
-	} else if r.Unit.Exact() && r.Samples >= minUnits {
+	} else if r.Unit.Exact() && r.Samples >= FewestRounds {
 		// Allocation is counted, not timed: a count that repeats needs no test.
 		u.exact = steady(u.base, r.Threshold/3) && steady(u.head, r.Threshold/3)
 	}
@@ -47,7 +47,7 @@ func (r *Row) judgeSets(u unpaired, alpha float64) {
 	level, gap := *r.BaseValue, *r.HeadValue-*r.BaseValue
 	floor := r.Unit.Floor()
 	// Where the threshold is finer than the floor, the floor decides.
-	stray := math.Abs(gap) < floor && r.Threshold*level < floor && r.Samples >= minUnits
+	stray := math.Abs(gap) < floor && r.Threshold*level < floor && r.Samples >= FewestRounds
 	switch {
 	case stray && (gap != 0 || level == 0 || !u.exact):
 		r.Verdict = Same

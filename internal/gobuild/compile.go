@@ -102,6 +102,8 @@ func (t *Toolchain) listCode(ctx context.Context, wanted map[*Package]map[string
 			fmt.Sprintf("-gcflags=%s=%s %s", pattern, t.flags.gcflags, compiled.Flags),
 			fmt.Sprintf("-asmflags=%s=%s %s", pattern, t.flags.asmflags, compiled.AssemblerFlags))
 	}
+	// A test's main is not read. Without the flags, it is in the build cache for the link.
+	args = append(args, "-gcflags=....test="+t.flags.gcflags)
 	listing, err := os.CreateTemp(t.workDir, "listing")
 	if err != nil {
 		return nil, err
@@ -154,6 +156,6 @@ func (p *Program) Counting(ctx context.Context, packages map[string]bool, source
 	if !binary.Hooked || len(t.userOverlay) > 0 {
 		return binary, errors.New("counting needs the hook, and no other overlay")
 	}
-	_, err := p.goTest(ctx, binary.Path, "", t.currentHook(), files)
+	_, err := t.goTest(ctx, binary.Path, "", t.currentHook(), files, p.buildTargets()...)
 	return binary, err
 }

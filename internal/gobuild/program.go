@@ -72,7 +72,7 @@ func (p *Program) goLink(ctx context.Context, layout int, flags ...string) (stri
 		ldflags = fmt.Sprintf(" -randlayout=%d", p.Salt+layout)
 	}
 	hook := t.currentHook()
-	log, err := p.goTest(ctx, p.path(layout), ldflags, hook, p.includeStamps(), flags...)
+	log, err := t.goTest(ctx, p.path(layout), ldflags, hook, p.includeStamps(), append(flags, p.buildTargets()...)...)
 	switch {
 	case err != nil && t.dropBrokenHook(ctx, hook):
 		return p.goLink(ctx, layout, flags...)
@@ -82,9 +82,8 @@ func (p *Program) goLink(ctx context.Context, layout int, flags ...string) (stri
 	return log, err
 }
 
-// goTest has the go command build the test binary, with some files in place of those on disk.
-func (p *Package) goTest(ctx context.Context, path, ldflags string, hook overlay, files map[string][]byte, flags ...string) (log string, _ error) {
-	t := p.Toolchain
+// goTest has the go command build test binaries, with some files in place of those on disk.
+func (t *Toolchain) goTest(ctx context.Context, path, ldflags string, hook overlay, files map[string][]byte, words ...string) (log string, _ error) {
 	saved, err := t.saveFiles(files)
 	if err != nil {
 		return "", err
@@ -94,8 +93,8 @@ func (p *Package) goTest(ctx context.Context, path, ldflags string, hook overlay
 		return "", err
 	}
 	// As under go test, there is no debug data; profiles carry their own symbols.
-	args := slices.Concat([]string{"test", "-c", "-vet=off", "-o", path, overlay}, t.flags.plain, t.flags.linkFlags("-s -w"+ldflags), flags)
-	_, log, err = t.execute(ctx, nil, t.goCommand, append(args, p.buildTargets()...)...)
+	args := slices.Concat([]string{"test", "-c", "-vet=off", "-o", path, overlay}, t.flags.plain, t.flags.linkFlags("-s -w"+ldflags), words)
+	_, log, err = t.execute(ctx, nil, t.goCommand, args...)
 	return log, err
 }
 

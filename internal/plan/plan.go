@@ -110,22 +110,36 @@ func (p *Planner) build(ctx context.Context, units ...*unit) error {
 		defer func() { begun[u] = true }()
 		return !u.builds() || u.layouts != nil || len(u.TestFiles) == 0 || begun[u]
 	})
+	var programs []*gobuild.Program
+	unitOf := map[*gobuild.Program]*unit{}
+	for _, u := range units {
+		program := u.Program(u.code.salt, u.code.top())
+		programs, unitOf[program] = append(programs, program), u
+	}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, u := range units {
-		p.Progress("building", i, len(units), u.ImportPath)
+	done := 0
+	for _, batch := range gobuild.Batches(programs) {
+		p.Progress("building", done, len(units), batch[0].ImportPath)
+		done += len(batch)
 		group.Go(func() error {
-			program := u.Program(u.code.salt, u.code.top())
-			if err := program.Link(ctx, 1); errors.Is(err, gobuild.ErrResources) {
-				return err
-			} else if err != nil {
-				u.offline = u.Unresolved && u.code.Tree != nil && u.Toolchain.Download() != nil
-				u.broken = &worker.Failure{State: record.Failed, Output: u.code.relative(err.Error())}
-			} else {
-				u.program, u.layouts, u.fingerprint = program, &layout.Pool{Program: program}, program.Fingerprint()
+			for i, err := range batch.Link(ctx) {
+				if errors.Is(err, gobuild.ErrResources) {
+					return err
+				}
+				unitOf[batch[i]].built(batch[i], err)
 			}
 			return nil
 		})
 	}
 	return cmp.Or(group.Wait(), context.Cause(ctx))
+}
+
+func (u *unit) built(program *gobuild.Program, err error) {
+	if err != nil {
+		u.offline = u.Unresolved && u.code.Tree != nil && u.Toolchain.Download() != nil
+		u.broken = &worker.Failure{State: record.Failed, Output: u.code.relative(err.Error())}
+	} else {
+		u.program, u.layouts, u.fingerprint = program, &layout.Pool{Program: program}, program.Fingerprint()
+	}
 }

@@ -41,6 +41,9 @@ func (r Regime) Audit() Regime {
 	return r
 }
 
+// Quick reports whether it is a check on a shared core.
+func (r Regime) Quick() bool { return r == Regime{Method: Shared, Length: Check} }
+
 // String is the regime as one word of a sample file, such as turns,alone,long.
 func (r Regime) String() string {
 	word := string(r.Method)

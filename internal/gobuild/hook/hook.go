@@ -8,6 +8,7 @@
 //	hook: hello                the runner answers with any line, to show that it can be heard
 //	hook: at name=NAME         the runner answers with next, or with call
 //	hook: ready                only if the call asked to meet; the runner answers with go
+//	hook: turn ...             the figures of each call but the last, if it asked for repeats
 //	hook: result name=NAME ... for a leaf, the runner again answers with next or call
 //
 // A parent's result comes after all that its children say. Once the runner closes

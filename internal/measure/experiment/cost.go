@@ -226,7 +226,7 @@ func (v *Visit) inspect(c *Cost, call func(worker.Request) (worker.Result, error
 	// The runtime's own threads stir as a call begins, so a sign must show again in longer ones.
 	for _, length := range []time.Duration{v.Short / 2, 2 * v.Short, 4 * v.Short} {
 		n := cmp.Or(v.Iterations, c.OpsIn(length))
-		r, err := call(worker.Request{N: n, Edge: seen.Window.Main, Pin: true, Settle: true, NoGC: true, Prefault: min(c.garbage(n), mostGarbage)})
+		r, err := call(worker.Request{N: n, Edge: seen.Window.Main, Pin: true, Account: true, Settle: true, NoGC: true, Prefault: min(c.garbage(n), mostGarbage)})
 		if err != nil || !r.Window.Pinned {
 			return err
 		}

@@ -79,6 +79,8 @@ type Experiment struct {
 	round int
 	// layouts is how many it has use for.
 	layouts int
+	// tries counts the times that its check has been asked for.
+	tries int
 	// fresh is set if the group had no samples, which might be of other binaries.
 	fresh bool
 }
@@ -126,22 +128,6 @@ func (e *Experiment) begin() {
 	e.restart()
 }
 
-// Checks reports whether the sides are only being checked.
-func (e *Experiment) Checks() bool { return e.Group.Length == record.Check }
-
-// checkSample is long enough for a dozen turns on a shared core.
-const checkSample = 2 * time.Millisecond
-
-// config is the one for its visits.
-func (e *Experiment) config() *Config {
-	if !e.Checks() || e.Group.Method != record.Shared {
-		return e.Config
-	}
-	brief := *e.Config
-	brief.Short = min(brief.Short, checkSample)
-	return &brief
-}
-
 // Done reports whether the experiment wants nothing more, and waits for nothing.
 func (e *Experiment) Done() bool {
 	return !slices.ContainsFunc(Kinds, func(k Kind) bool { return e.out[k] > 0 || len(e.owed[k]) > 0 })
@@ -182,7 +168,7 @@ func (e *Experiment) Offer(kind Kind, limit int) (Offer, bool) {
 	}
 	o.LastLayout = o.Layout
 	for _, b := range e.owed[kind] {
-		v := e.visit(kind, o.Layout, b.sides)
+		v := e.visit(kind, o.Layout, b)
 		if o.Cost, o.Memory = o.Cost+v.Cost(), max(o.Memory, v.memory()); len(e.Sides) > 1 {
 			o.LastLayout = max(o.LastLayout, min(o.Layout+b.rounds-1, limit))
 		}
@@ -212,8 +198,8 @@ func (e *Experiment) Take(kind Kind, layout int) (visits []*Visit) {
 		e.uses[regime][layout-1]++
 	}
 	for _, b := range e.owed[kind] {
-		visits = append(visits, e.visit(kind, layout, b.sides))
-		b.rounds--
+		v := e.visit(kind, layout, b)
+		visits, b.rounds = append(visits, v), b.rounds-v.rounds
 		e.out[kind]++
 	}
 	e.owed[kind] = slices.DeleteFunc(e.owed[kind], func(b *batch) bool { return b.rounds == 0 })
@@ -250,7 +236,9 @@ func (e *Experiment) Finish(v *Visit) error {
 	case v.Kind == Calibration:
 		e.calibrate(v)
 	case v.Kind.samples():
-		err = e.observe(v)
+		for round := 0; round < v.rounds && err == nil; round++ {
+			err = e.observe(v, v.round(round))
+		}
 	}
 	switch {
 	case e.stopped:

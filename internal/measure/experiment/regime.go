@@ -45,9 +45,10 @@ func (e *Experiment) calibrate(v *Visit) {
 	e.calibrated = true
 	span := e.leastSpan(v.costs)
 	for i, s := range v.Sides {
-		v.costs[i].leastSpan = span
-		s.cost = v.costs[i]
-		s.Leaf.Brief.Store(int64(e.config().size(s.cost, record.Short) / 4))
+		if s.cost = v.costs[i]; !e.Group.Regime().Quick() {
+			s.cost.leastSpan = span
+		}
+		s.Leaf.Brief.Store(int64(v.size(s.cost, record.Short) / 4))
 		if s.Entry.IgnoresN = s.cost.ignoresN; s.cost.note != "" {
 			e.Group.Note(s.cost.note)
 		}
@@ -64,10 +65,10 @@ func (e *Experiment) calibrate(v *Visit) {
 }
 
 // observe records a round, unless it shows that a shared core misjudges the benchmark.
-func (e *Experiment) observe(v *Visit) error {
+func (e *Experiment) observe(v *Visit, results []worker.Result) error {
 	repeat := false
 	for i, s := range v.Sides {
-		r := v.Results[i]
+		r := results[i]
 		if s.cost.learn(r); v.Regime.Method != record.Shared {
 			continue
 		}
@@ -97,11 +98,11 @@ func (e *Experiment) observe(v *Visit) error {
 		return nil
 	}
 	for i, s := range v.Sides {
-		sample := record.Sample{Method: v.Regime.Method, Alone: v.Regime.Alone, Length: v.Regime.Length, Round: e.round, N: v.Results[i].N}
+		sample := record.Sample{Method: v.Regime.Method, Alone: v.Regime.Alone, Length: v.Regime.Length, Round: e.round, N: results[i].N}
 		if s.Shuffles {
 			sample.Layout = v.Layout
 		}
-		for _, value := range v.Results[i].Values {
+		for _, value := range results[i].Values {
 			// Digits past these are noise, and would triple the size of the samples.
 			value.Amount, _ = strconv.ParseFloat(strconv.FormatFloat(value.Amount, 'g', 8, 64), 64)
 			sample.Values = append(sample.Values, value)

@@ -14,8 +14,8 @@ import (
 const (
 	// mostTogether is how many sides a round holds. More would crowd the core's caches.
 	mostTogether = 8
-	// fewestRounds are taken however long they take, since fewer could prove no change in a large run.
-	fewestRounds = 13
+	// provingRounds are taken however long they take, since fewer could prove no change in a large run.
+	provingRounds = 13
 	// mostCountRounds is enough for counts, whose noise does not average away.
 	mostCountRounds = 28
 	// vitalCap is how many times its cap an experiment gets while a gate cannot pass without it.
@@ -28,10 +28,7 @@ const (
 
 // restart asks for what the regime begins with, in place of anything else.
 func (e *Experiment) restart() {
-	e.owed, e.layouts = map[Kind][]*batch{}, math.MaxInt
-	if e.Checks() {
-		e.layouts = 1
-	}
+	e.owed, e.layouts, e.tries = map[Kind][]*batch{}, math.MaxInt, 0
 	if len(e.Sides) > 0 && !e.calibrated {
 		e.owed[Calibration] = []*batch{{e.Sides, 1}}
 	} else {
@@ -51,14 +48,14 @@ func (e *Experiment) review() {
 		own.Entries = append(own.Entries, s.Entry)
 	}
 	table := compare.JudgeGroup(e.Run, &own)
+	if e.Checks() {
+		if idle(Sample) {
+			e.reviewCheck(table)
+		}
+		return
+	}
 	audits := table.Audits()
 	if slices.ContainsFunc(audits, func(q compare.Question) bool { return q.Finding == compare.Disagrees }) {
-		if g := e.Group; e.Checks() {
-			g.Method, g.Alone, g.Length, g.Reason = "", false, record.Short, ""
-			g.Note("it runs no changed code, but a check did not agree, so it was sampled; any difference comes from where its data now lies, or from what an earlier benchmark leaves")
-			e.begin()
-			return
-		}
 		if e.lengthen(record.Lengths[slices.Index(record.Lengths, e.Group.Length)+1]); e.Group.Length != record.Short {
 			e.Group.Note("short samples disagreed with a run of go test's own length, so it was measured on longer ones")
 		}
@@ -75,16 +72,13 @@ func (e *Experiment) review() {
 		}
 		e.askRounds(questions())
 	}
-	if e.Checks() {
-		return
-	}
 	if idle(Audit) && e.Group.Length != record.Full {
 		e.askFirst(Audit, 1)
 	}
 	// A doubt may be the short samples' own, so those have their say first.
 	if idle(Audit) && idle(Sample) {
 		for _, q := range audits {
-			if len(q.Head.Values(e.regimeOf(Audit), metric.Time)) < fewestRounds {
+			if len(q.Head.Values(e.regimeOf(Audit), metric.Time)) < provingRounds {
 				e.ask(Audit, 1, e.sideOf(q.Base), e.sideOf(q.Head))
 			}
 		}
@@ -93,7 +87,7 @@ func (e *Experiment) review() {
 
 // firstLook is how many rounds come before any verdict. One in go test's own layout does not count towards it.
 func (e *Experiment) firstLook() int {
-	if len(e.Sides) > 1 && e.Sides[0].Shuffles && !e.Checks() && usesOwnLayout(e.Group.Regime()) {
+	if len(e.Sides) > 1 && e.Sides[0].Shuffles && usesOwnLayout(e.Group.Regime()) {
 		return compare.NextLook(0) + 1
 	}
 	return compare.NextLook(0)
@@ -143,7 +137,7 @@ func (e *Experiment) askRounds(questions []compare.Question) {
 			stopped = "more rounds would not narrow it"
 		case q.Rounds < taken/4 && q.Unit.Custom():
 			stopped = "it reports " + string(q.Unit) + " only now and then"
-		case e.Cap > 0 && e.Spent >= limit && q.Rounds >= fewestRounds:
+		case e.Cap > 0 && e.Spent >= limit && q.Rounds >= provingRounds:
 			stopped = "it had its " + limit.String() + "; a -budget gives it more"
 		default:
 			e.ask(Sample, look-q.Rounds, base, head)
@@ -158,12 +152,6 @@ func (e *Experiment) askRounds(questions []compare.Question) {
 // Each round gets a new one only where that narrows the interval at less cost than using the old ones again.
 func (e *Experiment) layoutsFor(q compare.Question, look int) int {
 	used := len(e.uses[e.Group.Regime()])
-	// A check needs a link only to take out the luck of go test's own layout.
-	if e.Checks() && q.Finding == compare.Doubtful {
-		return 2
-	} else if e.Checks() {
-		return e.layouts
-	}
 	if compare.ShareWithinLayouts(q.Base, q.Head, e.Group.Regime(), q.Unit) < float64(q.Rounds)/float64(q.Rounds+used*roundsPerLayout) {
 		return used + look - q.Rounds
 	}
@@ -175,7 +163,7 @@ func (e *Experiment) layoutsFor(q compare.Question, look int) int {
 // compare can then take out the luck of where each layout put it.
 func (e *Experiment) followAlignment(base, head *Side) {
 	regime := e.Group.Regime()
-	if regime.Method != record.Shared || e.Checks() || !e.fresh || !base.Shuffles || compare.Spread(base.Entry, head.Entry, regime) < wideSpread {
+	if regime.Method != record.Shared || !e.fresh || !base.Shuffles || compare.Spread(base.Entry, head.Entry, regime) < wideSpread {
 		return
 	}
 	for _, s := range []*Side{base, head} {

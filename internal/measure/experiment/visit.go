@@ -46,6 +46,8 @@ type Visit struct {
 	Crowded bool
 
 	costs []Cost
+	// rounds is how many it takes.
+	rounds int
 	// draw is the visit's place in a sequence that orders the sides and varies N.
 	draw uint64
 }
@@ -73,13 +75,27 @@ type SideFailure struct {
 	*worker.Failure
 }
 
-func (e *Experiment) visit(kind Kind, layout int, sides []*Side) *Visit {
-	v := &Visit{Config: e.config(), Kind: kind, Regime: e.regimeOf(kind), Layout: layout, Sides: sides}
+func (e *Experiment) visit(kind Kind, layout int, b *batch) *Visit {
+	v := &Visit{Config: e.config(kind), Kind: kind, Regime: e.regimeOf(kind), Layout: layout, Sides: b.sides, rounds: 1}
+	if v.Regime.Quick() {
+		v.rounds = b.rounds
+	}
 	v.draw = uint64(e.Group.ID)<<32 | uint64(e.round+e.out[Sample])
-	for _, s := range sides {
+	for _, s := range b.sides {
 		v.costs = append(v.costs, s.cost)
 	}
 	return v
+}
+
+// round returns each side's result in one of the visit's rounds.
+func (v *Visit) round(i int) (results []worker.Result) {
+	for _, r := range v.Results {
+		if i < len(r.Earlier) {
+			r = r.Earlier[i]
+		}
+		results = append(results, r)
+	}
+	return results
 }
 
 // Cost is about how long the visit takes.
@@ -91,7 +107,7 @@ func (v *Visit) Cost() (sum time.Duration) {
 		case Profile:
 			sum += c.of(c.OpsIn(profileTime))
 		default:
-			sum += c.Setup + c.of(v.size(c, v.Regime.Length))*time.Duration(max(1, v.batches()/batchesPerLength))
+			sum += c.Setup + c.of(v.size(c, v.Regime.Length))*time.Duration(max(v.rounds, v.batches()/batchesPerLength))
 		}
 	}
 	return sum
@@ -108,8 +124,8 @@ func (v *Visit) memory() (bytes int64) {
 
 // uncollected reports whether the collector is off. Its part cancels where the work is the same.
 func (v *Visit) uncollected() bool {
-	if v.Regime == (record.Regime{Method: record.Shared, Length: record.Check}) {
-		return !slices.ContainsFunc(v.costs, func(c Cost) bool { return c.garbage(v.size(c, record.Check)) > mostGarbage })
+	if v.Regime.Quick() {
+		return v.costs[0].garbage(v.rounds*v.size(v.costs[0], record.Check)) <= mostGarbage
 	}
 	return v.Regime.Length == record.Uncollected
 }
@@ -132,6 +148,9 @@ func (v *Visit) Slice() time.Duration {
 	if v.Kind != Sample || v.Regime.Method != record.Shared || v.Regime.Length == record.Full || len(v.Sides) == 1 {
 		return 0
 	}
+	if c := v.costs[0]; v.Regime.Quick() && c.PerOp+c.leastTimed() < float64(2*checkRound) {
+		return 0 // its rounds are the turns
+	}
 	return max(v.lengthOf(v.Regime.Length)/100, 150*time.Microsecond)
 }
 
@@ -145,7 +164,10 @@ func (v *Visit) Make(do Do) {
 	switch {
 	case v.Kind == Calibration:
 		for side := 0; side < len(v.Sides) && v.Err == nil; side++ {
-			v.costs[side], v.Err = v.calibrate(side, do)
+			// Equal work has an equal cost.
+			if v.costs[side] = v.costs[0]; side == 0 || v.Regime.Length != record.Check {
+				v.costs[side], v.Err = v.calibrate(side, do)
+			}
 		}
 	case v.Kind == Profile:
 		c := v.costs[0]
@@ -202,10 +224,11 @@ func (v *Visit) Steadied() bool {
 // request is a measured call of n operations.
 func (v *Visit) request(side, n int) Call {
 	c := v.costs[side]
-	call := Call{side, worker.Request{N: n, Pin: v.Regime.Method == record.Shared, OpNanos: c.PerOp, Collect: v.Regime.Length == record.Full}}
+	full := v.Regime.Length == record.Full
+	call := Call{side, worker.Request{N: n, Repeats: v.rounds - 1, Pin: v.Regime.Method == record.Shared, OpNanos: c.PerOp, Collect: full, Account: full}}
 	if w := c.Seen.Window; w != nil {
-		call.Edge, call.Settle = w.Main, v.Regime.Length != record.Full
-		garbage := c.garbage(n)
+		call.Edge, call.Settle = w.Main, !full
+		garbage := c.garbage(n * v.rounds)
 		if call.NoGC = v.uncollected(); call.NoGC {
 			call.Prefault = garbage + garbage/10
 		} else {
@@ -225,7 +248,7 @@ func (v *Visit) warmUp(do Do, side, n int) error {
 		return nil
 	}
 	call := v.request(side, max(1, n/10))
-	call.Edge, call.Collect = 0, false
+	call.Edge, call.Repeats, call.Collect = 0, 0, false
 	_, err := do(call)
 	return err
 }
@@ -269,8 +292,7 @@ const batchesPerLength = 4
 
 // batches is how many turns each side takes in the visit.
 func (v *Visit) batches() int {
-	if v.Regime.Method != record.Turns || v.Regime.Alone || !v.Regime.Length.Brief() || v.Regime.Length == record.Uncollected ||
-		len(v.Sides) == 1 || !v.Kind.samples() ||
+	if v.Regime.Method != record.Turns || v.Regime.Alone || !v.Regime.Length.Brief() || len(v.Sides) == 1 || !v.Kind.samples() ||
 		slices.ContainsFunc(v.costs, func(c Cost) bool { return c.of(v.batchSize(c)) > 2*v.Short }) {
 		return 1
 	}

@@ -43,7 +43,7 @@ func (m message) number(key string) int64 {
 func callOf(leaf *Leaf, r Request) message {
 	m := message{"": "call", "profile": string(r.Profile), "path": r.Path}
 	for key, n := range map[string]int64{
-		"n": int64(r.N), "core": int64(r.Core), "edge": int64(r.Edge),
+		"n": int64(r.N), "repeats": int64(r.Repeats), "core": int64(r.Core), "edge": int64(r.Edge),
 		"prefault": r.Prefault, "opnanos": int64(math.Ceil(r.OpNanos)),
 	} {
 		if n != 0 {
@@ -51,7 +51,10 @@ func callOf(leaf *Leaf, r Request) message {
 		}
 	}
 	loop := leaf != nil && leaf.First.Window.Loop
-	for key, on := range map[string]bool{"loop": loop, "pin": r.Pin, "confine": r.Confine, "meet": r.Meet != nil, "settle": r.Settle, "nogc": r.NoGC, "collect": r.Collect} {
+	for key, on := range map[string]bool{
+		"loop": loop, "pin": r.Pin, "account": r.Account, "confine": r.Confine,
+		"meet": r.Meet != nil, "settle": r.Settle, "nogc": r.NoGC, "collect": r.Collect,
+	} {
 		if on {
 			m[key] = "true"
 		}

@@ -52,7 +52,7 @@ func (s *server) call(ctx context.Context, leaf *Leaf, r Request) (Result, error
 	p, began := s.process, time.Now()
 	p.takeOutput()
 	p.say(callOf(leaf, r))
-	for {
+	for earlier := []Result(nil); ; {
 		switch m := p.next(ctx); {
 		case m == nil:
 			return Result{}, p.death(leaf.Name)
@@ -63,10 +63,14 @@ func (s *server) call(ctx context.Context, leaf *Leaf, r Request) (Result, error
 			p.say(message{"": "go"})
 		case m[""] == "at":
 			p.say(message{"": "next"})
+		case m[""] == "turn":
+			earlier = append(earlier, m.result(0))
 		case m.state() != "":
 			return Result{}, p.failure(m.state())
 		case m["state"] == "leaf":
-			return m.result(time.Since(began)), nil
+			last := m.result(time.Since(began))
+			last.Earlier = earlier
+			return last, nil
 		}
 	}
 }

@@ -43,9 +43,11 @@ type Spec struct {
 // A Request is how to make one call. Without the hook only N counts.
 type Request struct {
 	N int
-	// Pin keeps the benchmark on Core, and times it by its CPU clock.
-	Pin  bool
-	Core int
+	// Repeats is how many more calls follow at once. Before each, it yields its core.
+	Repeats int
+	// Pin keeps the benchmark on Core, and times it by its CPU clock. Account also reads what its threads did.
+	Pin, Account bool
+	Core         int
 	// Confine keeps the collector there too, with GOMAXPROCS at 1 once the window opens.
 	Confine bool
 	// Edge is the start or reset of the timer at which the window opens, from 1. The rest applies there.
@@ -76,6 +78,8 @@ type Result struct {
 	Timed, Wall time.Duration
 	// Window is nil without the hook.
 	Window *Window
+	// Earlier has the calls before this one, if the request had Repeats.
+	Earlier []Result
 }
 
 // Value returns the result's figure in a unit, or 0.
@@ -95,7 +99,7 @@ type Window struct {
 	// Heap is the memory that the process has taken, and Goal the heap at which it next collects.
 	Heap, Goal int64
 
-	// Pinned says that the window opened on the core that was asked for. The rest is then known.
+	// Pinned says that the window opened on the core that was asked for. The rest needs an Account.
 	Pinned      bool
 	Collections int
 	// Own is the CPU time of the benchmark's thread, and Others that of the rest.
