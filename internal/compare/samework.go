@@ -8,8 +8,8 @@ import (
 	"github.com/benchrun/benchrun/internal/record"
 )
 
-// dataLuck is how far equal work has been seen to differ in every layout, which all have the same data addresses.
-const dataLuck = 0.05
+// layoutLuck is how far equal work commonly differs in one layout.
+const layoutLuck = 0.05
 
 // judgeCheck decides a row whose sides are known to do the same work. It is the same once its
 // estimate agrees with that, and its interval rules out a large change. Until then it is open.
@@ -32,7 +32,7 @@ func (j judge) judgeCheck(r *Row, base, head *record.Entry, alpha float64) {
 	if r.Direction == metric.Neither {
 		return
 	}
-	band, doubt := max(r.Threshold, dataLuck), max(r.Threshold, tolerableDoubt)
+	band, doubt := max(r.Threshold, layoutLuck), max(r.Threshold, tolerableDoubt)
 	if r.Unit.Exact() {
 		band = r.Threshold
 	}

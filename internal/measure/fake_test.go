@@ -169,6 +169,10 @@ func (w fakeWorker) Call(ctx context.Context, leaf *worker.Leaf, q worker.Reques
 	s.calls++
 	layout, _ := strconv.ParseUint(w.spec.Path, 10, 64)
 	result, fails := s.result(q, layout), s.failsAbove > 0 && q.N > s.failsAbove || s.calls == s.failsAt
+	for range q.Repeats {
+		turn := s.result(q, layout)
+		result.Earlier, result.Wall = append(result.Earlier, turn), result.Wall+turn.Wall
+	}
 	w.mu.Unlock()
 	if fails {
 		return result, &worker.Failure{State: record.Failed, Output: "panic: scripted"}

@@ -24,8 +24,8 @@ func (s *Session) complete(ctx context.Context, planned []*measure.Job) error {
 	}
 	for i, job := range jobs {
 		job.Group.ID = i + 1
-		s.Run.Comparisons += comparisons(s.Run, job)
 	}
+	everyShard := jobs
 	if s.Shard != nil {
 		jobs = s.takeShard(jobs)
 	}
@@ -35,6 +35,7 @@ func (s *Session) complete(ctx context.Context, planned []*measure.Job) error {
 	if err := s.count(ctx, jobs); err != nil {
 		return err
 	}
+	s.Run.Comparisons = comparisons(s.Run, everyShard)
 	if err := s.openFolder(); err != nil {
 		return err
 	}

@@ -9,13 +9,26 @@ import (
 	"github.com/benchrun/benchrun/internal/record"
 )
 
-// comparisons counts the pairs of a job's sides that could raise an alarm.
-func comparisons(run *record.Run, job *measure.Job) int {
-	sides := len(job.Sides)
-	if compare.Ranked(run) {
-		return sides * (sides - 1) / 2
+// checksPerComparison is how many checked pairs count as one. A check raises no alarm: it can
+// only send its pair on to fresh samples, which far fewer than one in so many equal pairs come to.
+const checksPerComparison = 50
+
+// comparisons counts the pairs of sides that could raise an alarm.
+func comparisons(run *record.Run, jobs []*measure.Job) int {
+	sampled, checked := 0, 0
+	for _, job := range jobs {
+		sides := len(job.Sides)
+		pairs := max(0, sides-1)
+		if compare.Ranked(run) {
+			pairs = sides * (sides - 1) / 2
+		}
+		if job.Group.Length == record.Check {
+			checked += pairs
+		} else {
+			sampled += pairs
+		}
 	}
-	return max(0, sides-1)
+	return sampled + (checked+checksPerComparison-1)/checksPerComparison
 }
 
 // takeShard deals the jobs out like cards and keeps this shard's. Every shard

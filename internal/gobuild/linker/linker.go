@@ -3,7 +3,7 @@
 // The stock linker shuffles its list of functions, so one function more, or one that is longer, moves
 // all the others, and two sides of a patch draw their luck apart. With the overlay a function's place
 // comes from its name and the seed. Each seed still gives a random layout, but both sides get the same
-// one, so that the luck of the code that they have in common cancels in their ratio.
+// one, so that the luck of the code that they have in common cancels in their ratio. Data is shuffled too.
 //
 // The file in src is compiled as part of the user's cmd/link. It keeps to Go 1.23, the first that can shuffle.
 package linker
@@ -22,9 +22,10 @@ const Command = "cmd/link"
 //go:embed src/place.go.in
 var place []byte
 
-// edits hand the order of the functions, and then their addresses, to the file in src.
+// edits hand the order of the functions and of data, and the functions' addresses, to the file in src.
 var edits = map[string]string{
 	"r.Shuffle(len(textp), ": "benchrunOrder(ldr, textp, r, len(textp), ",
+	"return si < sj":         "return benchrunBefore(ldr, symn, si, sj)",
 	"func assignAddress(":    "func benchrun_assignAddress(",
 }
 

@@ -236,7 +236,7 @@ func (e *Experiment) Finish(v *Visit) error {
 	case v.Kind == Calibration:
 		e.calibrate(v)
 	case v.Kind.samples():
-		for round := 0; round < v.rounds && err == nil; round++ {
+		for round := 0; round <= len(v.Results[0].Earlier) && err == nil; round++ {
 			err = e.observe(v, v.round(round))
 		}
 	}

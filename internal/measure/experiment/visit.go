@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/record"
 )
@@ -238,13 +239,14 @@ func (v *Visit) request(side, n int) Call {
 	return call
 }
 
-// warmUp makes the call that under go test comes before the measured one, unless that would double a slow sample.
+// warmUp makes the call that under go test comes before the measured one, unless that would
+// double a slow sample. Of many rounds, the first is one.
 func (v *Visit) warmUp(do Do, side, n int) error {
 	c := v.costs[side]
 	if v.Regime.Length == record.Full {
 		n /= 10
 	}
-	if c.Fixed > 0 || c.Seen.Window == nil || c.of(1) > 2*v.lengthOf(v.Regime.Length) || c.Seen.Window.Loop && c.Setup > v.Short {
+	if v.rounds > compare.FewestRounds || c.Fixed > 0 || c.Seen.Window == nil || c.of(1) > 2*v.lengthOf(v.Regime.Length) || c.Seen.Window.Loop && c.Setup > v.Short {
 		return nil
 	}
 	call := v.request(side, max(1, n/10))
