@@ -321,7 +321,7 @@ func TestThoseThatRunTheChangeGoFirst(t *testing.T) {
 			r.add("p", plain, plain).Length = record.Check
 		}
 		g := r.add("p", plain, plain)
-		r.Deadline = time.Now().Add(15 * time.Second)
+		r.Deadline = time.Now().Add(6 * time.Second)
 		r.measure()
 		if row, other := r.row(g, metric.Time), r.row(r.jobs[0].Group, metric.Time); row.Verdict != compare.Same || other.Verdict != compare.Unclear || other.Missing == "" {
 			t.Errorf("it is %s, and a check is %s", row.Verdict, other.Verdict)
