@@ -37,7 +37,8 @@ func (a *app) commands() []*cli.Command {
 		{
 			Name: "compare", Usage: "What did my change do?", ArgsUsage: "[packages]",
 			Description: "Compares the working tree with the merge base, or any revisions or patches with one base.\n\n" +
-				"Examples:\n  benchrun compare\n  benchrun compare -base v1.2.0 -head main ./parser\n  benchrun compare -patch a.diff -patch b.diff",
+				"Examples:\n  benchrun compare\n  benchrun compare -base v1.2.0 -head main ./parser\n  benchrun compare -patch a.diff -patch b.diff\n" +
+				"  benchrun compare -config 'gc200: GOGC=200'",
 			Flags:  slices.Concat(changeFlags(), measuringFlags()),
 			Action: a.measuring(record.Compare, compareChange),
 		},
@@ -71,6 +72,7 @@ func (a *app) commands() []*cli.Command {
 			Flags:       []cli.Flag{formatFlag(), thresholdFlag(), outFlag("also save a run folder in `DIR`")},
 			Action:      a.diff,
 		},
+		a.execCommand(),
 		a.bisectCommand(),
 		a.historyCommand(),
 		a.mergeCommand(),
@@ -107,6 +109,13 @@ func compareChange(ctx context.Context, c *cli.Command, s *session.Session) erro
 	}}
 	for _, patch := range c.StringSlice("patch") {
 		change.Patches = append(change.Patches, pathArg(c, patch))
+	}
+	for _, text := range c.StringSlice("config") {
+		config, err := parseConfig(text)
+		if err != nil {
+			return fmt.Errorf("-config %q: %w", record.RedactLine(text), err)
+		}
+		change.Configs = append(change.Configs, config)
 	}
 	return s.Compare(ctx, change)
 }

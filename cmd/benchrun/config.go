@@ -30,7 +30,7 @@ func (a *app) config(c *cli.Command) (session.Config, error) {
 		Dir: pathArg(c, "."), Out: pathArg(c, c.String("out")),
 		Plan: plan.Options{
 			Packages: packagesOf(c), Bench: c.String("bench"), Benchtime: c.String("benchtime"),
-			Timeout: c.Duration("timeout"), AsIs: c.Bool("as-is"),
+			Timeout: c.Duration("timeout"), AsIs: c.Bool("as-is"), Test: c.Bool("test"),
 			Build: gobuild.Options{Flags: buildFlagsOf(c), Exec: c.String("exec")},
 		},
 		TestFlags: a.testArgs, Skip: c.String("skip"), Budget: c.Duration("budget"), Strict: c.Bool("strict"),

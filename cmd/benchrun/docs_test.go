@@ -56,6 +56,7 @@ var (
 	shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
 	helpLine   = regexp.MustCompile(`(?m)^  (benchrun .*)$`)
 	comment    = regexp.MustCompile(`\s+(#|>).*`)
+	otherGo    = regexp.MustCompile(`GOTOOLCHAIN=[\w.]+`)
 	shellWord  = regexp.MustCompile(`'[^']*'|\S+`)
 )
 
@@ -109,6 +110,8 @@ func TestTheManualsCommandsRun(t *testing.T) {
 
 	ran := 0
 	for _, line := range examples(t) {
+		// Tests download nothing.
+		line = otherGo.ReplaceAllString(line, "GOTOOLCHAIN=local")
 		words := shellWord.FindAllString(line, -1)
 		for i, word := range words {
 			words[i] = strings.Trim(word, "'")
@@ -120,8 +123,17 @@ func TestTheManualsCommandsRun(t *testing.T) {
 			if out, err := exec.Command("make", append([]string{"-C", "../..", "-n"}, words[1:]...)...).CombinedOutput(); err != nil {
 				t.Errorf("%s: %v\n%s", line, err, out)
 			}
+		case words[0] == "go":
+			cmd := exec.Command("go", append(words[1:], "-benchtime=100ms")...)
+			cmd.Dir, cmd.Env = p.dir, p.env
+			if out, err := cmd.CombinedOutput(); err != nil {
+				t.Errorf("%s: %v\n%s", line, err, out)
+			}
 		case words[0] == "benchrun":
 			args := words[1:]
+			if args[0] == "exec" {
+				args = append(args, "-threshold=100%")
+			}
 			if slices.Contains([]string{"run", "compare", "gate", "selftest", "bisect", "history"}, args[0]) {
 				// The last of a repeated flag counts, and a narrow threshold takes long.
 				args = append(args, "-threshold=50%", "-benchtime=2ms", "-no-profile")

@@ -42,11 +42,17 @@ func shardFlag() cli.Flag {
 	return &cli.StringFlag{Name: "shard", Usage: "measure only part `I/N` of the benchmarks, for benchrun merge"}
 }
 
+func testFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "test", Usage: "run the measured packages' tests first, and fail a side that breaks any"}
+}
+
 func changeFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "base", Usage: "the `REV` to compare with", DefaultText: "the merge base"},
 		&cli.StringSliceFlag{Name: "head", Usage: "a `REV` to judge in place of the working tree; several are ranked"},
 		&cli.StringSliceFlag{Name: "patch", Usage: "a `FILE` to apply to base and judge; several are ranked", TakesFile: true},
+		&cli.StringSliceFlag{Name: "config", Usage: "a side that is the same code with other settings and build flags, as `'NAME: WORDS'`; several are ranked"},
+		testFlag(),
 		&cli.BoolFlag{Name: "as-is", Usage: "measure each side's own version of an edited benchmark"},
 		shardFlag(),
 	}

@@ -40,6 +40,7 @@ func rangeFlags(baseUsage string) []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "base", Usage: baseUsage + " (required)"},
 		&cli.StringFlag{Name: "head", Usage: "the last `REV` of the range", DefaultText: "HEAD"},
+		testFlag(),
 	}
 }
 

@@ -28,12 +28,16 @@ func (a *app) repeatCommand(c *cli.Command) []string {
 			case name == "patch":
 				words = append(words, "-"+name, portablePath(c, value))
 			default:
-				words = append(words, "-"+name, record.Redact(value))
+				words = append(words, "-"+name, record.RedactLine(value))
 			}
 		}
 	}
 	if c.NArg() > 0 && c.ArgsUsage == "[packages]" {
 		words = append(words, packagesOf(c)...)
+	} else if c.Name == string(record.Exec) {
+		for _, line := range c.Args().Slice() {
+			words = append(words, record.RedactLine(line))
+		}
 	} else {
 		for _, path := range c.Args().Slice() {
 			words = append(words, portablePath(c, path))

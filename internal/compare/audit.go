@@ -35,6 +35,9 @@ func (j judge) judgeAudited(r *Row, base, head *record.Entry, alpha float64) {
 			r.open = r.open || (*r.High-*r.Low)/2 > j.run.Precision*r.Ratio
 		}
 	}
+	if r.belowFloor(pairs, rowAlpha) {
+		r.Verdict, r.open, r.loss, r.Interval, r.Detectable = Same, false, false, nil, 0
+	}
 	if r.regime.Length != record.Full && r.Direction != metric.Neither {
 		r.withhold(r.audit(pairs, audits))
 	}

@@ -28,6 +28,8 @@ func (j judge) lackOf(r *Row) lack {
 		return lack{}
 	case j.group.Stale != "":
 		return lack{"both sides were built with the git-ignored " + j.group.Stale + ", whose generator changed", "commit the generated files, or " + orAccept}
+	case r.HeadValue == nil && head.State == "" && (r.whole && j.policy.Limits(j.group) || j.policy.MaxFor(j.group, r.Unit) != nil):
+		return lack{"it has a max, and no figure to hold against it", "raise -budget, or " + orAccept}
 	case r.Verdict == Same || r.Verdict == Better || r.Verdict == Added || r.Verdict == Edited || productIsSame:
 		return lack{}
 	case r.Verdict == Unclear && r.Samples == 0:

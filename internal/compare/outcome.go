@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/benchrun/benchrun/internal/metric"
@@ -18,7 +19,7 @@ func Judge(run *record.Run) *Result {
 		res.Errors = append(res.Errors, "the run was interrupted; these are the samples so far")
 	}
 	rows := res.Rows()
-	res.Missing = slices.Concat(run.Gaps, describeMissing(rows))
+	res.Missing = slices.Concat(run.Gaps, describeMissing(rows), unheldLimits(run))
 	if len(res.Errors)+len(res.Missing) == 0 && run.Shard == nil {
 		// A shard may have drawn nothing to measure; the merged run answers for the whole.
 		res.Missing = nothingMeasured(rows)
@@ -62,7 +63,7 @@ func nothingMeasured(rows []*Row) []string {
 // applyPolicy says whether the row blocks the change, and what evidence it lacks.
 func (j judge) applyPolicy(r *Row) {
 	switch j.run.Kind {
-	case record.Ranking, record.Selftest:
+	case record.Ranking, record.Exec, record.Selftest:
 		return
 	case record.Bisect, record.History:
 		// Old commits that do not build are stepped over, and a loss is the finding.
@@ -77,7 +78,10 @@ func (j judge) applyPolicy(r *Row) {
 		wanted = j.lackOf(r)
 	}
 	unjudged := r.Verdict == Unclear || r.Verdict == Edited && j.group.Scope == record.Incomparable || r.Verdict == Failed || r.NewlySkipped
-	blocks := r.loss || unjudged && j.policy.Strict
+	if limit := j.policy.MaxFor(j.group, r.Unit); limit != nil && r.exceeds(*limit) {
+		r.Max, wanted = limit, lack{}
+	}
+	blocks := r.loss || r.Max != nil || unjudged && j.policy.Strict
 	if !blocks && wanted == (lack{}) {
 		return
 	}
@@ -87,6 +91,35 @@ func (j judge) applyPolicy(r *Row) {
 	if r.Missing, r.Remedy = wanted.what, wanted.remedy; blocks {
 		r.Blocks = Regression
 	}
+}
+
+// exceeds reports whether head is above a limit by more than the runtime's strays. Where it
+// is not audited the figure may overstate what is allocated once, and the row lacks evidence instead.
+func (r *Row) exceeds(limit float64) bool {
+	strays := 0.0
+	if r.Unit.Exact() {
+		strays = r.Unit.Floor()
+	}
+	return r.HeadValue != nil && *r.HeadValue > limit+strays && r.finding != Unaudited
+}
+
+// unheldLimits has a reason for each limit whose benchmarks ran and do not report its unit.
+func unheldLimits(run *record.Run) (reasons []string) {
+	for _, rule := range run.Policy.Rules {
+		if rule.Max == nil || rule.Unit == metric.Retained || run.Shard != nil {
+			continue
+		}
+		var units []metric.Unit
+		for _, g := range run.Groups {
+			if rule.MatchesGroup(g) {
+				units = append(units, g.Units()...)
+			}
+		}
+		if units != nil && !slices.Contains(units, rule.Unit) {
+			reasons = append(reasons, fmt.Sprintf("a [[rule]] has a max in %s, which none of its benchmarks reports; spell the unit as go test prints it", rule.Unit))
+		}
+	}
+	return reasons
 }
 
 // acceptance returns the policy's reason for letting the row through, or "".
@@ -118,7 +151,7 @@ func (t *Table) waived() []*Row {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(t.before.Rows), func(old *Row) bool {
-		return !old.loss || old.Blocks == "" || slices.ContainsFunc(t.Rows, func(r *Row) bool {
+		return !old.loss && old.Max == nil || old.Blocks == "" || slices.ContainsFunc(t.Rows, func(r *Row) bool {
 			return r.Entry == old.Entry && r.Unit == old.Unit && r.Blocks != ""
 		})
 	})

@@ -11,7 +11,7 @@ import (
 // Ranked reports whether the run's sides compete with each other, and not only with the baseline.
 func Ranked(run *record.Run) bool {
 	switch run.Kind {
-	case record.Ranking:
+	case record.Ranking, record.Exec:
 		return true
 	case record.Compare, record.Gate:
 		return len(run.Revisions) > 2

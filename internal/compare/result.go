@@ -70,6 +70,8 @@ type Row struct {
 	Suspect bool `json:"suspect,omitempty"`
 	// NewlySkipped marks a benchmark that runs at base and skips at head.
 	NewlySkipped bool `json:"newly_skipped,omitempty"`
+	// Max is the policy's limit, where head is above it.
+	Max *float64 `json:"max,omitempty"`
 	// Accepted is the policy's reason for letting a loss through.
 	Accepted string `json:"accepted,omitempty"`
 	// Blocks is the outcome that this row forces on the run, if any.

@@ -27,7 +27,7 @@ func (j judge) table() *Table {
 	}
 	t := &Table{Group: g}
 	base := g.Entries[0]
-	if len(g.Entries) == 1 || run.Kind == record.Ranking && base.State != "" {
+	if len(g.Entries) == 1 || run.Kind.Ranks() && base.State != "" {
 		for _, e := range g.Entries {
 			t.Rows = append(t.Rows, j.alone(e)...)
 		}
@@ -145,18 +145,33 @@ func (j judge) against(base, head *record.Entry) []*Row {
 		return nil
 	}
 	if base.State != "" || head.State != "" || j.group.Scope == record.Unaffected {
-		return []*Row{j.unmeasured(base, head)}
+		return append([]*Row{j.unmeasured(base, head)}, j.limited(base, head)...)
 	}
 	var rows []*Row
 	for _, unit := range j.units {
-		if r := j.measured(base, head, unit); r.BaseValue != nil || r.HeadValue != nil {
+		r := j.measured(base, head, unit)
+		if r.Method == record.LiveHeap && head.Retention || r.Method != record.LiveHeap && (r.BaseValue != nil || r.HeadValue != nil) {
 			rows = append(rows, r)
 		}
 	}
-	sampled := len(j.group.Values(base, metric.Time)) > 0 && len(j.group.Values(head, metric.Time)) > 0
+	sampled := j.group.Sampled(base) > 0 && j.group.Sampled(head) > 0
 	if units := j.gated(metric.Always); rows == nil && !sampled && len(units) > 0 {
 		rows = append(rows, j.measured(base, head, units[0]))
 		rows[0].whole = true
+	}
+	return rows
+}
+
+// limited has a row for each further unit in which a head that has no base must still keep a limit.
+func (j judge) limited(base, head *record.Entry) (rows []*Row) {
+	for _, unit := range j.units {
+		if unit == metric.Time || j.policy.MaxFor(j.group, unit) == nil {
+			continue
+		}
+		if r := j.pairRow(base, head, unit); r.HeadValue != nil {
+			r.Verdict = Added
+			rows = append(rows, r)
+		}
 	}
 	return rows
 }
@@ -189,7 +204,7 @@ func (j judge) unmeasured(base, head *record.Entry) *Row {
 		r.Verdict = Removed
 	case head.State == record.Skipped:
 		r.Verdict = Skipped
-		if r.NewlySkipped = base.State == "" && j.run.Kind != record.Ranking; r.NewlySkipped {
+		if r.NewlySkipped = base.State == "" && !j.run.Kind.Ranks(); r.NewlySkipped {
 			note = "newly skipped: it runs at base"
 		}
 	case base.State == record.Failed:
@@ -212,7 +227,7 @@ func (j judge) measured(base, head *record.Entry, unit metric.Unit) *Row {
 	r := j.pairRow(base, head, unit)
 	alpha := allowance(j.run, unit, len(j.units))
 	sampled := func(e *record.Entry) bool {
-		return len(j.group.Values(e, metric.Time)) > 0 || r.Method == record.Saved
+		return r.Method == record.Saved || r.Method != record.LiveHeap && j.group.Sampled(e) > 0
 	}
 	switch {
 	case r.BaseValue == nil && r.HeadValue != nil && sampled(base):
@@ -227,6 +242,8 @@ func (j judge) measured(base, head *record.Entry, unit metric.Unit) *Row {
 		return r
 	case r.Method == record.Saved:
 		j.judgeUnpaired(r, base, head, alpha)
+	case r.Method == record.LiveHeap:
+		r.judgeRetained(pairsOf(base, head, r.regime, unit))
 	case !j.group.Audited:
 		j.judgeUnaudited(r, base, head, alpha)
 	case r.Method == record.SameWork:

@@ -70,7 +70,7 @@ func (t *Toolchain) GoTest(ctx context.Context, dir string, output io.Writer, ar
 		flags = append(flags, "-exec="+t.exec)
 	}
 	cmd := proc.Command(ctx, t.goCommand, slices.Concat([]string{"test", "-vet=off"}, flags, []string{"."}, args)...)
-	cmd.Dir, cmd.Env = dir, append(slices.Clip(t.env), "PWD="+dir)
+	cmd.Dir, cmd.Env = dir, slices.Concat(t.env, t.runEnv, []string{"PWD=" + dir})
 	cmd.Stdout, cmd.Stderr = output, output
 	return proc.Run(cmd)
 }

@@ -9,7 +9,10 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/benchrun/benchrun/internal/system/proc"
 )
 
 // Program is one package's test binary, in any number of layouts. Different
@@ -131,6 +134,8 @@ type Binary struct {
 	Env, Exec, Args []string
 	// Root is the folder that quoted output gives paths relative to.
 	Root string
+	// MaxProcs, if set, is its side's own GOMAXPROCS.
+	MaxProcs int
 	// Hooked is set if it was built with the hook.
 	Hooked bool
 }
@@ -139,8 +144,9 @@ type Binary struct {
 func (p *Program) Binary(layout int) Binary {
 	t := p.Toolchain
 	path := filepath.Join(t.GOROOT, "bin") + string(os.PathListSeparator) + os.Getenv("PATH")
+	procs, _ := strconv.Atoi(proc.Getenv(t.runEnv, "GOMAXPROCS")) // as for the runtime, anything else is unset
 	return Binary{
 		Path: p.path(layout), Dir: p.Dir, Root: p.Top, Exec: t.flags.exec, Args: t.flags.test,
-		Env: append(slices.Clip(t.env), "PWD="+p.Dir, "PATH="+path), Hooked: len(t.currentHook()) > 0,
+		Env: slices.Concat(t.env, t.runEnv, []string{"PWD=" + p.Dir, "PATH=" + path}), MaxProcs: max(0, procs), Hooked: len(t.currentHook()) > 0,
 	}
 }

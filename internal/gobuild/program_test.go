@@ -121,3 +121,22 @@ func TestAPatchLeavesOtherFunctionsWhereTheyWere(t *testing.T) {
 		}
 	}
 }
+
+func TestABrokenPackageSpoilsNoOtherOfItsBatch(t *testing.T) {
+	toolchain := open(t, module+"-- b/b_test.go --\npackage b\n-- c/c_test.go --\npackage c\n\nvar _ int = \"\"\n-- d/a/a_test.go --\npackage a\n")
+	var programs []*Program
+	for _, pkg := range must(toolchain.List(t.Context(), []string{"./..."})).Packages {
+		programs = append(programs, pkg.Program(0, toolchain.Dir))
+	}
+	batches := Batches(programs)
+	if len(batches) != 2 || len(batches[0]) != 3 {
+		t.Fatalf("got %d batches, want a second for the package whose name is taken", len(batches))
+	}
+	for _, batch := range []Batch{batches[0][:2], batches[0]} {
+		for i, err := range batch.Link(t.Context()) {
+			if _, missing := os.Stat(batch[i].path(1)); (err != nil) != (batch[i].Name == "c") || (missing != nil) != (err != nil) {
+				t.Errorf("%s: %v, and its binary: %v", batch[i].ImportPath, err, missing)
+			}
+		}
+	}
+}

@@ -7,22 +7,28 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/mod/modfile"
 
+	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/system/cache"
 	"github.com/benchrun/benchrun/internal/system/paths"
+	"github.com/benchrun/benchrun/internal/system/proc"
 )
 
 // Options are the user's choices that reach the go command.
 type Options struct {
 	// Flags are go build flags, each as one -name=value word.
 	Flags []string
+	// Env has NAME=value settings, beyond the user's environment.
+	Env []string
 	// Exec is the -exec command line.
 	Exec  string
 	Cache *cache.Cache
@@ -57,6 +63,10 @@ type Toolchain struct {
 	InWorkspace bool
 	// Settings are the go env values that change generated code.
 	Settings map[string]string
+	// Tuning has GOFLAGS and the runtime's variables, fit to be saved.
+	Tuning map[string]string
+	// runEnv has the Options' settings for the runtime, which are not for the go command's own.
+	runEnv []string
 
 	goCommand   string
 	exec        string
@@ -81,9 +91,18 @@ type Toolchain struct {
 
 var settingNames = []string{"GOOS", "GOARCH", "GOAMD64", "GOARM64", "GOEXPERIMENT", "CGO_ENABLED"}
 
+var runtimeNames = []string{"GOGC", "GOMEMLIMIT", "GODEBUG", "GOMAXPROCS"}
+
 // Open asks the go command at a site about itself.
 func Open(ctx context.Context, site Site, opt Options) (*Toolchain, error) {
 	t := &Toolchain{site: site, Dir: site.Dir, goCommand: "go", exec: opt.Exec, env: site.Env, Settings: map[string]string{}}
+	for _, setting := range opt.Env {
+		if name, _, _ := strings.Cut(setting, "="); slices.Contains(runtimeNames, name) {
+			t.runEnv = append(t.runEnv, setting)
+		} else {
+			t.env = append(slices.Clip(t.env), setting)
+		}
+	}
 	if site.GOROOT != "" {
 		t.goCommand, t.env = filepath.Join(site.GOROOT, "bin", "go"), append(slices.Clip(t.env), "GOROOT="+site.GOROOT, "GOTOOLCHAIN=local")
 	}
@@ -107,6 +126,11 @@ func Open(ctx context.Context, site Site, opt Options) (*Toolchain, error) {
 			t.Settings[name] = vars[name]
 		}
 	}
+	t.Tuning = map[string]string{"GOFLAGS": record.Redact(vars["GOFLAGS"])}
+	for _, name := range runtimeNames {
+		t.Tuning[name] = record.Redact(proc.Getenv(slices.Concat(t.env, t.runEnv), name))
+	}
+	maps.DeleteFunc(t.Tuning, func(_, value string) bool { return value == "" })
 	if t.flags, err = parseFlags(vars["GOFLAGS"], opt, site.Resolve); err != nil {
 		return nil, err
 	}

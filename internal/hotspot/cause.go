@@ -38,6 +38,7 @@ var gauges = []gauge{
 	{metric.Time, record.Mutex, amount, 1},
 	{metric.Bytes, record.Heap, amount, 0.5},
 	{metric.Allocs, record.Heap, count, 0.005},
+	{metric.Retained, record.Kept, amount, 0.5},
 }
 
 // A finding is a cause, and the key of its declaration.
@@ -50,7 +51,7 @@ type finding struct {
 func causes(base, head *subject) []record.Cause {
 	var all []record.Cause
 	suspects := suspectsOf(base, head)
-	for _, unit := range metric.Always {
+	for _, unit := range append(slices.Clip(metric.Always), metric.Retained) {
 		if !slices.Contains(head.Changed, unit) {
 			continue
 		}
@@ -60,8 +61,11 @@ func causes(base, head *subject) []record.Cause {
 				found = append(found, g.causes(suspects.base, suspects.head)...)
 			}
 		}
-		if unit == metric.Time {
+		switch unit {
+		case metric.Time:
 			found = suspects.settle(found)
+		case metric.Retained:
+			found = shareOut(found, head.retained-base.retained)
 		}
 		slices.SortStableFunc(found, func(a, b finding) int { return cmp.Compare(math.Abs(b.Delta), math.Abs(a.Delta)) })
 		for _, f := range found[:min(len(found), mostCauses)] {
@@ -69,6 +73,20 @@ func causes(base, head *subject) []record.Cause {
 		}
 	}
 	return all
+}
+
+// shareOut divides a change among the findings that moved its way, in proportion. A profile of
+// what is kept is of a short call, in which a cache that will stay level may still be filling.
+func shareOut(found []finding, whole float64) []finding {
+	found = slices.DeleteFunc(found, func(f finding) bool { return f.Delta*whole <= 0 })
+	sum := 0.0
+	for _, f := range found {
+		sum += f.Delta
+	}
+	for i := range found {
+		found[i].Delta *= whole / sum
+	}
+	return found
 }
 
 // reads reports whether s has the gauge's profile. No allocation or waiting is

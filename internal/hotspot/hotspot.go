@@ -59,9 +59,11 @@ type subject struct {
 	traces map[record.ProfileKind]*trace
 	// allocs is the measured allocs/op, or 0 where there is none.
 	allocs float64
+	// retained is the measured retained-B/op.
+	retained float64
 }
 
-var kinds = []record.ProfileKind{record.CPU, record.Heap, record.Block, record.Mutex}
+var kinds = []record.ProfileKind{record.CPU, record.Heap, record.Kept, record.Block, record.Mutex}
 
 // Explain saves the sides' profiles and flame graphs in the run folder dir,
 // and sets the Profiles and Causes of their entries. The baseline comes first,
@@ -92,6 +94,9 @@ func readSide(g *record.Group, side Side) (*subject, error) {
 	s := &subject{Side: side, tree: newTree(side.Root, g.Package), traces: map[record.ProfileKind]*trace{}}
 	if allocs, err := stats.Median(g.Values(side.Entry, metric.Allocs)); err == nil {
 		s.allocs = allocs
+	}
+	if retained, err := stats.Median(g.Values(side.Entry, metric.Retained)); err == nil {
+		s.retained = retained
 	}
 	for _, c := range side.Captures {
 		if s.traces[c.Kind] == nil {

@@ -16,7 +16,7 @@ const (
 // hotspots lists a side's dearest lines, in time and in each unit of allocation.
 func (s *subject) hotspots() (all []record.Hotspot) {
 	for _, g := range gauges {
-		if g.kind != record.CPU && g.kind != record.Heap || !g.reads(s) {
+		if g.kind == record.Block || g.kind == record.Mutex || g.kind == record.Kept && s.retained == 0 || !g.reads(s) {
 			continue
 		}
 		l := s.ledger(g.kind, g.column)
@@ -31,7 +31,9 @@ func (s *subject) hotspots() (all []record.Hotspot) {
 		var found []record.Hotspot
 		for h, value := range values {
 			if value > g.floor && value >= leastShare*l.total {
-				h.Value, h.Share = value, value/l.total
+				if h.Value, h.Share = value, value/l.total; g.kind == record.Kept {
+					h.Value = h.Share * s.retained
+				}
 				found = append(found, h)
 			}
 		}

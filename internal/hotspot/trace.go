@@ -26,6 +26,8 @@ func columnsOf(kind record.ProfileKind) []*profile.ValueType {
 	switch kind {
 	case record.CPU:
 		return []*profile.ValueType{{Type: "samples", Unit: "count"}, {Type: "cpu", Unit: "nanoseconds"}}
+	case record.Kept:
+		return []*profile.ValueType{{Type: "inuse_objects", Unit: "count"}, {Type: "inuse_space", Unit: "bytes"}}
 	case record.Heap:
 		return []*profile.ValueType{{Type: "alloc_objects", Unit: "count"}, {Type: "alloc_space", Unit: "bytes"}}
 	}
@@ -78,17 +80,18 @@ func (t *trace) add(c record.Capture, tree *tree) error {
 	if err != nil {
 		return err
 	}
+	var columns [2]int
 	for i, want := range columnsOf(t.kind) {
-		if i >= len(p.SampleType) || p.SampleType[i].Type != want.Type {
+		if columns[i] = slices.IndexFunc(p.SampleType, func(v *profile.ValueType) bool { return v.Type == want.Type }); columns[i] < 0 {
 			return fmt.Errorf("it has no %s column", want.Type)
 		}
 	}
 	frames := tree.framesOf(p)
 	for _, sample := range p.Sample {
-		if sample.Value[count] <= 0 || sample.HasLabel("benchrun", "untimed") {
+		if sample.Value[columns[count]] <= 0 || sample.HasLabel("benchrun", "untimed") {
 			continue
 		}
-		s := stack{capture: t.captures, values: [2]float64{float64(sample.Value[count]), float64(sample.Value[amount])}}
+		s := stack{capture: t.captures, values: [2]float64{float64(sample.Value[columns[count]]), float64(sample.Value[columns[amount]])}}
 		s.frames = make([]*frame, 0, len(sample.Location)+2)
 		for _, location := range sample.Location {
 			s.frames = append(s.frames, frames[location]...)
@@ -98,6 +101,7 @@ func (t *trace) add(c record.Capture, tree *tree) error {
 		}
 		s.frames = slices.DeleteFunc(s.frames, isHook)
 		switch {
+		case t.kind == record.Kept:
 		case t.kind != record.Heap:
 			s.draws = s.values[count]
 		case p.Period > 1:
@@ -134,7 +138,7 @@ func (s *stack) findOwner(kind record.ProfileKind) bool {
 
 // isHook reports whether f belongs to benchrun's overlay on package testing.
 func isHook(f *frame) bool {
-	return strings.HasPrefix(f.function, "testing.benchrun") || strings.HasPrefix(f.function, "testing.(*B).benchrun")
+	return strings.HasPrefix(f.function, "testing") && strings.Contains(f.function, ".benchrun")
 }
 
 // toPerOperation scales the values, once all captures are in.

@@ -15,11 +15,15 @@ import (
 type class struct {
 	kind experiment.Kind
 	record.Regime
+	// commands is set for whole programs, whose calibration is on the wall clock.
+	commands bool
 }
 
 // needsMachine reports whether its visits are on the wall clock, or must meet no other process.
 // Whatever else runs meets both sides of a shared core alike.
-func (c class) needsMachine() bool { return c.Method == record.Turns }
+func (c class) needsMachine() bool {
+	return c.Method == record.Turns || c.commands && c.kind == experiment.Calibration
+}
 
 // A candidate is what one suite offers of one class.
 type candidate struct {
@@ -85,7 +89,7 @@ func (su *suite) offer(limit int, remaining time.Duration, budgeted bool) {
 			if !wanted || o.Cost > remaining || waiting && kind != experiment.Calibration {
 				continue
 			}
-			key := class{kind, t.Group.Regime()}
+			key := class{kind, t.Group.Regime(), t.Commands()}
 			if byClass[key] == nil {
 				byClass[key] = &candidate{class: key, suite: su}
 				su.offered.candidates = append(su.offered.candidates, byClass[key])

@@ -99,7 +99,7 @@ func (p *pass) run(ctx context.Context, stops []stop, inLoop func(func() error),
 			}
 			inLoop(func() error { learn(); return finish(at, took) })
 		}
-		if at.Regime.Length == record.Full && at.Kind != experiment.Calibration && !p.Alone {
+		if at.Regime.Length == record.Full && at.Kind != experiment.Calibration && at.Kind != experiment.Retention && !p.Alone {
 			held = append(held, handBack)
 		} else {
 			handBack(nil)
@@ -177,7 +177,7 @@ func (p *pass) do(ctx context.Context, at stop, calls []experiment.Call) ([]work
 		side := at.sides[call.Side]
 		if p.workers[laneOf(side)] == nil {
 			spec := p.spec(at.trial.job, side, p.layout)
-			spec.KeepPages = at.Steadied()
+			spec.Godebug = at.Godebug()
 			p.workers[laneOf(side)] = p.Start(spec)
 		}
 		w, arrive := p.workers[laneOf(side)], sync.OnceFunc(meeting.arrive)

@@ -39,7 +39,7 @@ func (e *Engine) Profile(ctx context.Context, job *Job, kinds []record.ProfileKi
 				switch kind {
 				case record.CPU:
 					layouts = cpuCaptures
-				case record.Heap:
+				case record.Heap, record.Kept:
 					n = cmp.Or(s.Cost().Fixed, job.CommonOps())
 				}
 				for k := range layouts {
@@ -61,9 +61,10 @@ func (e *Engine) Profile(ctx context.Context, job *Job, kinds []record.ProfileKi
 func (e *Engine) capture(ctx context.Context, job *Job, s *Side, layout int, c record.Capture) error {
 	spec, window := e.spec(job, s, layout), s.Cost().Seen.Window
 	request := worker.Request{N: c.N, Collect: true, OpNanos: s.Cost().PerOp}
+	first := worker.Request{N: 1}
 	switch {
-	case window != nil && (c.Kind == record.CPU || c.Kind == record.Heap):
-		spec.Heap, request.Settle, request.Edge, request.Profile, request.Path = c.Kind == record.Heap, true, window.First, c.Kind, c.Path
+	case window != nil && c.Kind != record.Block && c.Kind != record.Mutex:
+		spec.Heap, request.Settle, request.Edge, request.Profile, request.Path = c.Kind != record.CPU, true, window.First, c.Kind, c.Path
 	case c.Kind == record.Heap:
 		spec.Flags = []string{"-test.memprofile=" + c.Path, "-test.memprofilerate=1"}
 	default:
@@ -76,11 +77,19 @@ func (e *Engine) capture(ctx context.Context, job *Job, s *Side, layout int, c r
 	case !g.Length.Brief():
 		request.Company = worker.QuickOthers
 	}
+	if c.Kind == record.Kept {
+		// The first call fills caches and pools, unrecorded, and shows how far the second will go.
+		spec.Godebug, request.Edge, first = worker.ExactHeap, window.Main, worker.Request{N: c.N, Edge: window.Main, Follow: &worker.Follow{}}
+	}
 	w := e.Start(spec)
 	var err error
-	if window != nil && !window.Loop && s.Cost().Fixed == 0 {
+	if window != nil && (!window.Loop || first.Follow != nil) && s.Cost().Fixed == 0 {
 		// As under go test, what is set up on first use is not in the measured call.
-		_, err = w.Call(ctx, s.Leaf, worker.Request{N: 1, Company: request.Company})
+		first.Company = request.Company
+		var warm worker.Result
+		if warm, err = w.Call(ctx, s.Leaf, first); first.Follow != nil {
+			request.Follow = warm.Forecast(c.N)
+		}
 	}
 	if err == nil {
 		_, err = w.Call(ctx, s.Leaf, request)

@@ -18,6 +18,15 @@ const (
 	Allocs     Unit = "allocs/op"
 )
 
+// The units that benchrun measures beyond those.
+const (
+	// Retained is growth of the live heap that goes on for as long as the benchmark runs.
+	Retained Unit = "retained-B/op"
+	// CPUTime and Peak are a whole command's, with its children.
+	CPUTime Unit = "cpu-ns/op"
+	Peak    Unit = "peak-B"
+)
+
 // Always lists the units that every benchmark has.
 var Always = []Unit{Time, Bytes, Allocs}
 
@@ -31,6 +40,15 @@ const (
 	Neither Direction = "neither"
 )
 
+// A Quantity is what a unit's figures are amounts of, where they can be scaled for reading.
+type Quantity int
+
+// Durations are in nanoseconds, and sizes in bytes.
+const (
+	Duration Quantity = iota + 1
+	Size
+)
+
 type meaning struct {
 	unit Unit
 	noun string
@@ -39,13 +57,17 @@ type meaning struct {
 	floor, strays float64
 	exact         bool
 	source        Unit
+	quantity      Quantity
 }
 
 var meanings = []meaning{
-	{unit: Time, noun: "time", place: -2},
+	{unit: Time, noun: "time", place: -3, quantity: Duration},
+	{unit: CPUTime, noun: "CPU time", place: -2, quantity: Duration},
 	{unit: Throughput, noun: "throughput", place: -1, source: Time},
-	{unit: Bytes, noun: "bytes", place: 1, exact: true, floor: 1, strays: 2048},
+	{unit: Bytes, noun: "bytes", place: 1, exact: true, floor: 1, strays: 2048, quantity: Size},
 	{unit: Allocs, noun: "allocations", place: 2, exact: true, floor: 0.01, strays: 8},
+	{unit: Retained, noun: "retained memory", place: 3, exact: true, floor: 1, strays: 64 << 10, quantity: Size},
+	{unit: Peak, noun: "peak memory", place: 4, floor: 1 << 20, quantity: Size},
 }
 
 var custom meaning
@@ -76,13 +98,16 @@ func (u Unit) Noun() string { return cmp.Or(u.meaning().noun, string(u)) }
 // Direction is the way that the unit improves, unless a policy or the benchmark says otherwise.
 func (u Unit) Direction() Direction {
 	switch {
-	case strings.HasSuffix(string(u), "/op"):
+	case strings.HasSuffix(string(u), "/op") || u == Peak:
 		return Lower
 	case strings.HasSuffix(string(u), "/s"):
 		return Higher
 	}
 	return Neither
 }
+
+// Quantity is 0 for a count, or a benchmark's own unit.
+func (u Unit) Quantity() Quantity { return u.meaning().quantity }
 
 // Exact reports whether the unit is counted and not timed, so that the machine adds no noise to it.
 func (u Unit) Exact() bool { return u.meaning().exact }

@@ -33,7 +33,7 @@ func newChange(base, head *Code) *change {
 }
 
 // product reports whether the code under test may differ, and whether that
-// is by the version of Go or of a dependency, which it then names.
+// is by a -config, or by the version of Go or of a dependency, which it then names.
 func (c *change) product(base, head *unit, run *record.Run) (differs, versions bool) {
 	if base == nil || head == nil || base.Toolchain == nil || head.Toolchain == nil {
 		return true, false
@@ -41,6 +41,9 @@ func (c *change) product(base, head *unit, run *record.Run) (differs, versions b
 	version := func(format string, args ...any) {
 		versions = true
 		run.Notice(format, args...)
+	}
+	if c.head.Config != nil {
+		return true, true
 	}
 	if from, to := base.Toolchain.Version, head.Toolchain.Version; from != to {
 		version("%s is built with %s, and %s with %s", c.base.Label, from, c.head.Label, to)

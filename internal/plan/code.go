@@ -21,6 +21,8 @@ import (
 // Code is one version of the user's packages, listed and ready to build.
 type Code struct {
 	Label string
+	// Config is nil unless it is built or run with settings of its own.
+	Config *Config
 	// Tree is nil for code that is built where it stands.
 	Tree *source.Tree
 	// Toolchain is that of the folder that the command was started in, or nil if the go command refuses to work there.
@@ -34,10 +36,15 @@ type Code struct {
 	units     []*unit
 	byKey     map[string]*unit
 	unmatched []string
+	// builds has the outcome of each command's build, by name.
+	builds map[string]error
 	// copies are the trees that hold this code with another side's benchmarks.
 	copies  []*borrower
 	sources gobuild.Sources
 }
+
+// A Config is environment settings, as NAME=value, and build flags, as -name=value.
+type Config struct{ Env, Flags []string }
 
 // unit is one package of one Code.
 type unit struct {
@@ -68,6 +75,8 @@ type unit struct {
 	leaves  map[discovery][]*worker.Leaf
 	// access reads its call graph, which says whether a top-level benchmark may open a file or start a program.
 	access func() func(top string) callgraph.Access
+	// outcomes has the result of its tests, once they have run.
+	outcomes *testOutcomes
 	// seen has what each top-level benchmark was watched to read.
 	seen map[string]*reads
 }
@@ -119,9 +128,9 @@ func (p *Planner) LoadDir(ctx context.Context, label, dir string, salt int) (*Co
 }
 
 // LoadTree lists the packages of a checkout, which the planner then owns. It may be called concurrently.
-func (p *Planner) LoadTree(ctx context.Context, label string, tree *source.Tree) (*Code, error) {
+func (p *Planner) LoadTree(ctx context.Context, label string, tree *source.Tree, config *Config) (*Code, error) {
 	p.onClose(tree.Close)
-	return p.load(ctx, &Code{Label: label, Tree: tree, dir: tree.Dir})
+	return p.load(ctx, &Code{Label: label, Config: config, Tree: tree, dir: tree.Dir})
 }
 
 func (p *Planner) load(ctx context.Context, c *Code) (*Code, error) {
@@ -133,6 +142,9 @@ func (p *Planner) load(ctx context.Context, c *Code) (*Code, error) {
 	p.pattern = pattern
 	p.mu.Unlock()
 	c.byKey, c.sources.Name = map[string]*unit{}, c.inTree
+	if p.hasOnlyCommands(c) {
+		return c, nil
+	}
 	if c.Toolchain, err = p.toolchain(ctx, c, c.dir); errors.Is(err, gobuild.ErrNoGo) {
 		return nil, err
 	}
@@ -142,7 +154,11 @@ func (p *Planner) load(ctx context.Context, c *Code) (*Code, error) {
 // toolchain opens the go command in one of the code's folders, once.
 func (p *Planner) toolchain(ctx context.Context, c *Code, dir string) (*gobuild.Toolchain, error) {
 	open, _ := c.modules.LoadOrStore(dir, sync.OnceValues(func() (*gobuild.Toolchain, error) {
-		t, err := gobuild.Open(ctx, c.site(dir), p.Build)
+		options := p.Build
+		if c.Config != nil {
+			options.Env, options.Flags = c.Config.Env, slices.Concat(options.Flags, c.Config.Flags)
+		}
+		t, err := gobuild.Open(ctx, c.site(dir), options)
 		if err == nil {
 			p.onClose(t.Close)
 		}

@@ -22,7 +22,14 @@ func (p *Planner) Comparison(ctx context.Context, base *Code, heads ...*Code) ([
 	if err != nil {
 		return nil, err
 	}
-	return p.finish(ctx, jobs, heads[0])
+	if err := p.testSides(ctx, jobs); err != nil {
+		return nil, err
+	}
+	commands, err := p.compareCommands(ctx, codes)
+	if err != nil {
+		return nil, err
+	}
+	return p.finish(ctx, append(jobs, commands...), heads[0])
 }
 
 // compare plans the top-level benchmarks that wanted picks. Those that the change
@@ -61,7 +68,7 @@ func (p *Planner) compare(ctx context.Context, codes []*Code, listAll bool, want
 	var searches []*search
 	for i, l := range lineups {
 		for _, top := range l.tops {
-			b := l.assess(top, listAll)
+			b := l.assess(top, listAll || p.Run.Policy.LimitsIn(l.name))
 			assessed[i], searches = append(assessed[i], b), append(searches, p.searchesOf(top, b.units...)...)
 		}
 	}
@@ -193,7 +200,11 @@ func (p *Planner) fill(ctx context.Context, job *measure.Job, loans *loans, b be
 			p.Run.Gap("%s needs a module that could not be downloaded, which says nothing of its code; check the network, GOPROXY, GOPRIVATE and credentials, and try again", code.Label)
 		}
 	}
-	if unready || b.scope == record.Unaffected {
+	// A limit is not about the change.
+	if g.Scope == record.Unaffected && p.Run.Policy.Limits(g) {
+		g.Scope = ""
+	}
+	if unready || g.Scope == record.Unaffected {
 		job.Sides = nil
 	}
 	if g.Scope == record.BenchmarkOnly && len(job.Sides) > 1 {

@@ -45,10 +45,11 @@ func newContrast(ch *change, base, head *unit) *contrast {
 		return nil
 	}
 	// A package that is linked on one side only may have an initialiser.
-	c.whole = slices.Equal(base.Linked, head.Linked) && !ch.filesDiffer(base.TestEmbeds, head.TestEmbeds)
+	configured := ch.head.Config != nil
+	c.whole = !configured && slices.Equal(base.Linked, head.Linked) && !ch.filesDiffer(base.TestEmbeds, head.TestEmbeds)
 	edited := maps.Clone(c.packages)
 	for name, to := range head.Inputs {
-		if from := base.Inputs[name]; from != nil && (from.Version != to.Version || ch.inputDiffers(from, to)) {
+		if from := base.Inputs[name]; from != nil && (configured || from.Version != to.Version || ch.inputDiffers(from, to)) {
 			edited[name] = true
 			c.whole = c.whole && !to.Foreign && !from.Foreign && from.Includes == to.Includes && !ch.filesDiffer(from.OtherFiles(), to.OtherFiles())
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/record/saved"
 	"github.com/benchrun/benchrun/internal/source/benchcode"
+	"github.com/benchrun/benchrun/internal/system/proc"
 )
 
 // Confirm runs a plain go test, in the user's checkout, on the benchmarks that fail or skip on
@@ -57,33 +58,22 @@ func (p *Planner) confirm(ctx context.Context, checkout *Code, dir string, jobs 
 	}
 	limited, cancel := context.WithTimeout(ctx, p.Timeout)
 	defer cancel()
-	var output firstBytes
+	var output proc.Output
 	failure := t.GoTest(limited, dir, &output, slices.Concat(p.testFlags("-", strings.Join(patterns, "|")), []string{"-args"}, p.Runner.Flags)...)
 	switch {
-	case ctx.Err() != nil || failure == nil && output.full():
-	case failure != nil && len(jobs) > 1 && !unbuiltPackage.Match(output):
+	case ctx.Err() != nil || failure == nil && output.Full():
+	case failure != nil && len(jobs) > 1 && !unbuiltPackage.Match(output.Bytes()):
 		// One that crashes hides those after it.
 		p.confirm(ctx, checkout, dir, jobs[:len(jobs)/2])
 		p.confirm(ctx, checkout, dir, jobs[len(jobs)/2:])
 	default:
-		results := saved.Results(bytes.NewReader(output))
+		results := saved.Results(bytes.NewReader(output.Bytes()))
 		for _, job := range jobs {
 			own := regexp.MustCompile("^" + regexp.QuoteMeta(p.origins[job].leaf.Name) + `(/.*|-\d+)?$`)
+			ran := slices.ContainsFunc(results, func(r saved.Result) bool { return own.MatchString(r.Name) })
 			for _, e := range job.Group.Entries[1:] {
-				e.Confirmed = e.Confirmed || e.State != record.Absent && (failure != nil || !slices.ContainsFunc(results, own.MatchString))
+				e.Confirmed = e.Confirmed || e.State != record.Absent && (failure != nil || !ran)
 			}
 		}
 	}
-}
-
-// firstBytes keeps the start of any amount of output.
-type firstBytes []byte
-
-func (b firstBytes) full() bool { return len(b) > 16<<20 }
-
-func (b *firstBytes) Write(data []byte) (int, error) {
-	if !b.full() {
-		*b = append(*b, data...)
-	}
-	return len(data), nil
 }

@@ -42,7 +42,9 @@ func (p *Planner) Count(ctx context.Context, jobs []*measure.Job) error {
 	defer cancel()
 	p.sweepProbes(ctx, limited, probes, func(*Changed) bool { return true }, worker.Briefly)
 	// A path may be taken only at a large N. That matters for a verdict, and for calling a function unmeasured.
-	p.sweepProbes(ctx, limited, probes, func(c *Changed) bool { return !c.ran }, worker.Extent{Time: p.Full, Iterations: p.Iterations, InCompany: true})
+	if !p.Run.Configured() {
+		p.sweepProbes(ctx, limited, probes, func(c *Changed) bool { return !c.ran }, worker.Extent{Time: p.Full, Iterations: p.Iterations, InCompany: true})
+	}
 	p.spend("count", began)
 	for _, pr := range probes {
 		timed, _ := p.Ran(pr.side)
@@ -192,7 +194,8 @@ func (p *Planner) Work(ctx context.Context, job *measure.Job, side *measure.Side
 func (p *Planner) markSameWork(ctx context.Context, jobs []*measure.Job) error {
 	jobs = slices.DeleteFunc(slices.Clone(jobs), func(job *measure.Job) bool {
 		o, g := p.origins[job], job.Group
-		return o == nil || o.lineup.versions || g.Scope != "" || g.Stale != "" || p.Run.Precision > 0 || len(job.Sides) != len(g.Entries) ||
+		return o == nil || o.lineup.versions || g.Scope != "" || g.Stale != "" || p.Run.Precision > 0 || p.Run.Policy.Limits(g) ||
+			len(job.Sides) != len(g.Entries) ||
 			slices.ContainsFunc(job.Sides[1:], func(s *measure.Side) bool { return !p.probes[s].untouched() })
 	})
 	var suspects []suspect

@@ -60,7 +60,7 @@ func TestOnlyWhatRunsNoChangeIsTheSameWork(t *testing.T) {
 	defer p.Close()
 	repo := must(source.Open(ctx, plantedRepo(t), store))
 	load := func(label string, spec source.Spec) *Code {
-		return must(p.LoadTree(ctx, label, must(repo.Checkout(ctx, label, spec))))
+		return must(p.LoadTree(ctx, label, must(repo.Checkout(ctx, label, spec)), nil))
 	}
 	jobs := must(p.Comparison(ctx, load("base", source.Spec{Commit: must(repo.Resolve(ctx, "HEAD")).Hash}), load("head", source.Spec{})))
 	if err := p.Count(ctx, jobs); err != nil || len(jobs) < 40 {

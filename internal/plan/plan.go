@@ -39,6 +39,10 @@ type Options struct {
 	Build   gobuild.Options
 	// AsIs measures each side's own version of an edited benchmark.
 	AsIs bool
+	// Test runs each side's tests before its benchmarks count.
+	Test bool
+	// Commands are benchmarks of every comparison.
+	Commands []Command
 	// Jobs is how many benchmark processes may run side by side.
 	Jobs int
 	// Deadline, if set, is the end of the run, of which discovery leaves half for measuring.

@@ -126,16 +126,24 @@ func (p *Planner) Ranking(ctx context.Context, code *Code, by, baseline string) 
 	}
 	var jobs []*measure.Job
 	for _, k := range order {
-		members := groups[k]
-		first := slices.IndexFunc(members, func(m member) bool { return m.variant == baseline && m.leaf.Failure == nil })
-		if first < 0 {
-			first = max(0, slices.IndexFunc(members, func(m member) bool { return m.leaf.Failure == nil }))
-		}
 		job := p.newJob(k.pkg, k.name, k.procs)
-		for _, m := range slices.Concat(members[first:first+1], members[:first], members[first+1:]) {
+		for _, m := range groups[k] {
 			addSide(job, m.variant, m.unit, m.leaf)
 		}
+		leadWith(job, baseline)
 		jobs = append(jobs, job)
 	}
 	return p.finish(ctx, jobs, code)
 }
+
+// leadWith makes the named side a job's baseline if it runs, and otherwise the first that does.
+func leadWith(job *measure.Job, baseline string) {
+	if len(job.Sides) == 0 {
+		return
+	}
+	i := max(0, slices.IndexFunc(job.Sides, func(s *measure.Side) bool { return s.Entry.Side == baseline }))
+	job.Group.Entries = toFront(job.Group.Entries, slices.Index(job.Group.Entries, job.Sides[i].Entry))
+	job.Sides = toFront(job.Sides, i)
+}
+
+func toFront[T any](items []T, i int) []T { return slices.Concat(items[i:i+1], items[:i], items[i+1:]) }

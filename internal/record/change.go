@@ -61,10 +61,10 @@ func Texts(remarks []Remark) (texts []string) {
 	return texts
 }
 
-// Unmeasured lists the changes that no benchmark runs. A shard cannot know of any.
+// Unmeasured lists the changes that no benchmark runs. A shard cannot know of any, and a setting changes all code alike.
 func (r *Run) Unmeasured() (changes []Change) {
 	for _, c := range r.Changed {
-		if len(c.Benchmarks) == 0 && r.Shard == nil {
+		if len(c.Benchmarks) == 0 && r.Shard == nil && !r.Configured() {
 			changes = append(changes, c)
 		}
 	}

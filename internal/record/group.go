@@ -3,6 +3,7 @@ package record
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/benchrun/benchrun/internal/metric"
 )
@@ -20,6 +21,8 @@ const (
 	Counts Method = "counts"
 	// SameWork is what rows show for sides that are known to do the same work, however their Check is sampled.
 	SameWork Method = "same-work"
+	// LiveHeap follows the heap through untimed calls, for retained memory only.
+	LiveHeap Method = "live-heap"
 	// Saved samples were read from go test output, and are not paired.
 	Saved Method = "saved"
 )
@@ -95,8 +98,16 @@ func (g *Group) Units() []metric.Unit {
 			}
 		}
 	}
+	if g.Retention() && !slices.Contains(units, metric.Retained) {
+		units = append(units, metric.Retained)
+	}
 	slices.SortStableFunc(units, metric.Compare)
 	return units
+}
+
+// Retention reports whether any side's retained memory is to be measured.
+func (g *Group) Retention() bool {
+	return slices.ContainsFunc(g.Entries, func(e *Entry) bool { return e.Retention })
 }
 
 // Values returns the figures that stand for one side in one unit, in the order taken.
@@ -112,10 +123,11 @@ func (g *Group) Note(text string) { g.Notes = appendNew(g.Notes, text) }
 
 // PrintedName is the name as go test would print it, prefix and suffix included.
 func (g *Group) PrintedName() string {
+	name := "Benchmark" + strings.ReplaceAll(g.Name, " ", "_")
 	if g.Procs > 1 {
-		return "Benchmark" + g.Name + "-" + strconv.Itoa(g.Procs)
+		return name + "-" + strconv.Itoa(g.Procs)
 	}
-	return "Benchmark" + g.Name
+	return name
 }
 
 // State says why a side has no figures. The zero value is a side that runs.
@@ -143,6 +155,8 @@ type Entry struct {
 	// For an absent head, base's benchmark does not build there. For one that fails or
 	// skips as base does, a plain go test in the checkout gives no result either.
 	Confirmed bool `json:"confirmed,omitempty"`
+	// Retention is set if its retained memory is to be measured, as it is wherever a side allocates.
+	Retention bool `json:"retention,omitempty"`
 	// IgnoresN marks a benchmark whose time does not grow with b.N.
 	IgnoresN bool `json:"ignores_n,omitempty"`
 	// Alignment has a digit for each layout from 1: the half of a cache line in

@@ -2,6 +2,7 @@ package record
 
 import (
 	"regexp"
+	"slices"
 
 	"github.com/benchrun/benchrun/internal/metric"
 )
@@ -22,6 +23,14 @@ type Policy struct {
 	Better  map[metric.Unit]metric.Direction `json:"better,omitempty"`
 	Exclude []Selector                       `json:"exclude,omitempty"`
 	Accept  []Acceptance                     `json:"accept,omitempty"`
+	// Commands are not saved: they have no part in a verdict, and may hold secrets.
+	Commands []Command `json:"-"`
+}
+
+// A Command is a benchmark that is a whole program. Build, which may be empty, and Run are argument lists.
+type Command struct {
+	Name       string
+	Build, Run []string
 }
 
 // Selector picks rows. A nil or empty field matches anything.
@@ -32,10 +41,11 @@ type Selector struct {
 	Unit      metric.Unit    `json:"unit,omitempty"`
 }
 
-// Rule sets the threshold of the rows that it selects.
+// Rule sets the threshold of the rows that it selects, or the most that head may show in them, or both.
 type Rule struct {
 	Selector
-	Threshold float64 `json:"threshold"`
+	Threshold float64  `json:"threshold,omitempty"`
+	Max       *float64 `json:"max,omitempty"`
 }
 
 // Acceptance lets the regressions that it selects through the gate.
@@ -60,11 +70,33 @@ func (s Selector) Matches(g *Group, unit metric.Unit) bool {
 // ThresholdFor returns the threshold of one row.
 func (p *Policy) ThresholdFor(g *Group, unit metric.Unit) float64 {
 	for i := len(p.Rules) - 1; i >= 0; i-- {
-		if p.Rules[i].Matches(g, unit) {
+		if p.Rules[i].Threshold > 0 && p.Rules[i].Matches(g, unit) {
 			return p.Rules[i].Threshold
 		}
 	}
 	return p.BaseThreshold()
+}
+
+// MaxFor returns the limit of one row, or nil. A limit does not cover derived units.
+func (p *Policy) MaxFor(g *Group, unit metric.Unit) *float64 {
+	for _, rule := range slices.Backward(p.Rules) {
+		if rule.Max != nil && rule.Unit == unit && rule.MatchesGroup(g) {
+			return rule.Max
+		}
+	}
+	return nil
+}
+
+// Limits reports whether any of g's rows has a limit.
+func (p *Policy) Limits(g *Group) bool {
+	return slices.ContainsFunc(p.Rules, func(rule Rule) bool { return rule.Max != nil && rule.MatchesGroup(g) })
+}
+
+// LimitsIn reports whether any benchmark of a package could have a limit.
+func (p *Policy) LimitsIn(pkg string) bool {
+	return slices.ContainsFunc(p.Rules, func(rule Rule) bool {
+		return rule.Max != nil && (rule.Package == nil || rule.Package.MatchString(pkg))
+	})
 }
 
 // BaseThreshold returns the threshold of rows that no rule selects.

@@ -1,6 +1,8 @@
 package record
 
 import (
+	"github.com/kballard/go-shellquote"
+
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
@@ -34,6 +36,12 @@ type secret struct{ value, printed string }
 // secretsOf lists the secrets in an environment and a command line, longest first.
 func secretsOf(environ, args []string) (secrets []secret) {
 	var values []string
+	// A -config, or a command for exec, is several words in one.
+	for _, arg := range slices.Clone(args) {
+		if words, _ := shellquote.Split(arg); len(words) > 1 {
+			args = append(slices.Clip(args), words...)
+		}
+	}
 	for i, word := range slices.Concat(environ, args) {
 		name, value, assigned := strings.Cut(word, "=")
 		if i > len(environ) && takesSecret(args[i-len(environ)-1], word) {
@@ -93,6 +101,17 @@ func RedactValue(previous, word string) string {
 		return blank
 	}
 	return Redact(word)
+}
+
+// RedactLine is Redact for a command line, in which a secret may follow its flag.
+func RedactLine(line string) string {
+	words, _ := shellquote.Split(line) // what does not split is blanked as any text
+	for i := 1; i < len(words); i++ {
+		if takesSecret(words[i-1], words[i]) && words[i] != "" {
+			line = strings.ReplaceAll(line, words[i], blank)
+		}
+	}
+	return Redact(line)
 }
 
 // RedactName blanks the secrets of this process's environment and command line, but for those that are public.

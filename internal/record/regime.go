@@ -59,7 +59,7 @@ func (r Regime) String() string {
 // regimes has every regime by its word.
 var regimes = func() map[string]Regime {
 	all := map[string]Regime{}
-	for _, method := range []Method{Shared, Turns, Counts, Saved} {
+	for _, method := range []Method{Shared, Turns, Counts, LiveHeap, Saved} {
 		for _, length := range Lengths {
 			for _, r := range []Regime{{method, false, length}, {method, true, length}} {
 				all[r.String()] = r
@@ -80,12 +80,26 @@ func (g *Group) RegimeFor(unit metric.Unit) Regime {
 	if slices.Contains(g.TurnUnits, unit) {
 		return Regime{Method: Turns}
 	}
+	if unit == metric.Retained && g.Retention() {
+		return Regime{Method: LiveHeap}
+	}
 	return g.Regime()
 }
 
 // shows reports whether a sample's figure in a unit stands for its side.
 func (g *Group) shows(s Sample, unit metric.Unit) bool {
 	return s.Regime() == g.Regime().Audit() || s.Regime() == g.RegimeFor(unit)
+}
+
+// Sampled counts the samples that stand for a side, in whatever units.
+func (g *Group) Sampled(e *Entry) int {
+	n, _ := e.Columns.Size()
+	for _, s := range e.Samples {
+		if g.shows(s, "") {
+			n++
+		}
+	}
+	return n
 }
 
 // ShownMethod is the method that the group's rows give.

@@ -4,6 +4,7 @@ package record
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -18,6 +19,7 @@ type Kind string
 // The kinds of run.
 const (
 	Ranking  Kind = "run"
+	Exec     Kind = "exec"
 	Compare  Kind = "compare"
 	Gate     Kind = "gate"
 	Selftest Kind = "selftest"
@@ -25,6 +27,9 @@ const (
 	Bisect   Kind = "bisect"
 	History  Kind = "history"
 )
+
+// Ranks reports whether the sides are alternatives, and not versions of one thing.
+func (k Kind) Ranks() bool { return k == Ranking || k == Exec }
 
 // Run is run.json, with the samples attached to its entries.
 type Run struct {
@@ -87,6 +92,23 @@ type Revision struct {
 	GoVersion string `json:"go,omitempty"`
 	// Env holds the few go env settings that change generated code.
 	Env map[string]string `json:"env,omitempty"`
+	// Settings holds GOFLAGS and the runtime's variables, such as GOGC.
+	Settings map[string]string `json:"settings,omitempty"`
+	// Config is the words of the -config that sets it apart from base.
+	Config string `json:"config,omitempty"`
+}
+
+// Configured reports whether the sides are one code under different settings.
+func (r *Run) Configured() bool {
+	return slices.ContainsFunc(r.Revisions, func(rev Revision) bool { return rev.Config != "" })
+}
+
+// OneRuntime reports whether all sides have the same collector, with the same settings.
+func (r *Run) OneRuntime() bool {
+	return !slices.ContainsFunc(r.Revisions, func(rev Revision) bool {
+		base := r.Revisions[0]
+		return rev.GoVersion != base.GoVersion || !maps.Equal(rev.Env, base.Env) || !maps.Equal(rev.Settings, base.Settings)
+	})
 }
 
 // Shard says which part of a split run this is.

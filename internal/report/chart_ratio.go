@@ -19,7 +19,7 @@ func (d *document) ratioCharts() []*chart {
 	switch kind := d.res.Run.Kind; {
 	case matches == nil || kind == record.History || kind == record.Bisect:
 		return nil
-	case kind != record.Ranking:
+	case !kind.Ranks():
 		return []*chart{ratioChart("Time", sortedWorstFirst(matches), compare.Ranked(d.res.Run), mapped(d.res.Run.Revisions, func(rev record.Revision) string { return rev.Side }))}
 	}
 	palettes := d.palettes()

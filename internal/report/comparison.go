@@ -24,7 +24,11 @@ func (d *document) describeComparison() {
 
 	d.findNamed(having(matches, broken), "failed, and so could not be judged")
 	d.findChanges(having(matches, worse, accepted), "worse")
-	d.findNamed(filter(matches, func(m *match) bool { return m.lead.Blocks == compare.Regression && m.news() != worse }), "could not be cleared, which fails the gate")
+	d.findNamed(filter(matches, func(m *match) bool { return m.lead.Blocks == compare.Regression && m.news() > overLimit }), "could not be cleared, which fails the gate")
+	for _, m := range having(matches, overLimit) {
+		d.alerts = append(d.alerts, alert{label: newsStyle[overLimit].label, tone: bad, text: sayf("%s has %s %s, and the policy's max is %s",
+			m.label, measure(m.lead.Unit), amount(*m.lead.HeadValue, m.lead.Unit), amount(*m.lead.Max, m.lead.Unit))})
+	}
 	d.findSuspects()
 	d.findChanges(having(matches, better), "better")
 	d.findUnclear(matches)
@@ -98,6 +102,8 @@ func (d *document) comparisonHeadline() (phrase, tone) {
 		return "the run fell short", bad
 	case has(worse):
 		return "Regression: " + share(worse) + " got worse", bad
+	case has(overLimit):
+		return "Blocked: " + share(overLimit) + " went over a limit", bad
 	case outcome == compare.Regression:
 		return "Blocked: " + count(len(filter(d.matches, func(m *match) bool { return m.lead.Blocks != "" })), noun) + " could not be cleared", bad
 	case len(d.res.Waived) > 0:

@@ -46,7 +46,7 @@ func newDocument(res *compare.Result, dir string) *document {
 		d.alerts = append(d.alerts, remark("note", "", notice))
 	}
 	switch res.Run.Kind {
-	case record.Ranking:
+	case record.Ranking, record.Exec:
 		d.describeRanking()
 	case record.History:
 		d.describeHistory()

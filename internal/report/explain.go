@@ -40,7 +40,7 @@ func (d *document) explain(matches []*match) {
 	for _, m := range matches {
 		e := explanation{title: m.label}
 		base := m.table.Group.Entries[0]
-		ranking := d.res.Run.Kind == record.Ranking
+		ranking := d.res.Run.Kind.Ranks()
 		if ranking && base != m.entry && base != previous && base.Hotspots != nil {
 			d.reasons = append(d.reasons, explanation{title: literal(m.name) + " (" + literal(base.Side) + ")", causes: hotspotLines(base)})
 		}
@@ -119,7 +119,7 @@ func remainder(r *compare.Row, shown []record.Cause) []cause {
 // hotspotLines are "42% of time · parse (parse.go:12) 120 ns/op", for a side's dearest lines.
 func hotspotLines(e *record.Entry) (lines []cause) {
 	for _, alike := range partition(e.Hotspots, func(h record.Hotspot) metric.Unit { return h.Unit }) {
-		limit := map[metric.Unit]int{metric.Time: 3, metric.Bytes: 2}[alike[0].Unit]
+		limit := map[metric.Unit]int{metric.Time: 3, metric.Bytes: 2, metric.Retained: 2}[alike[0].Unit]
 		for _, h := range alike[:min(len(alike), limit)] {
 			text := sayf("%.0f%% of %s · %s %s/op", 100*h.Share, measure(h.Unit), site(record.Cause{Function: h.Function, File: h.File, Line: h.Line}), amount(h.Value, h.Unit))
 			lines = append(lines, cause{text: text, source: sourceLine(h.Source)})

@@ -3,6 +3,7 @@ package report
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/metric"
@@ -95,6 +96,14 @@ func describeRevision(rev record.Revision, machine record.Machine) []phrase {
 		if value := rev.Env[key]; value != "" && value != machine.OS && value != machine.Arch {
 			parts = append(parts, literal(key+"="+value))
 		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(rev.Settings)) {
+		if setting := key + "=" + rev.Settings[key]; !strings.Contains(rev.Config, setting) {
+			parts = append(parts, literal(setting))
+		}
+	}
+	if rev.Config != "" {
+		parts = append(parts, "with "+literal(rev.Config))
 	}
 	return parts
 }

@@ -46,10 +46,10 @@ func scaledTime(nanos float64) (float64, string) { return scaled(nanos, 1000, "n
 func amount(x float64, unit metric.Unit) phrase {
 	name := string(unit)
 	switch {
-	case unit == metric.Time:
+	case unit.Quantity() == metric.Duration:
 		x, name = scaledTime(x)
 		return sayf("%s %s", digits(x, 3), name)
-	case unit == metric.Bytes:
+	case unit.Quantity() == metric.Size:
 		x, name = scaled(math.Round(x*10)/10, 1024, "B", "KiB", "MiB", "GiB")
 	case unit == metric.Allocs && strings.TrimPrefix(allocations(x), "-") == "1":
 		return sayf("%s alloc", allocations(x))
@@ -199,6 +199,8 @@ func verdict(r *compare.Row) phrase {
 	switch {
 	case r.Accepted != "":
 		text += ", accepted"
+	case r.Max != nil:
+		text += ", over its max of " + amount(*r.Max, r.Unit)
 	case r.Blocks == compare.Regression && r.Verdict != compare.Worse:
 		text += ", blocks"
 	case r.Missing != "":

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/benchrun/benchrun/internal/compare"
-	"github.com/benchrun/benchrun/internal/record"
 )
 
 type junitCounts struct {
@@ -52,7 +51,7 @@ func writeJUnit(out *bytes.Buffer, res *compare.Result, _ Options) error {
 	for _, m := range matchesOf(res) {
 		for _, r := range m.rows {
 			c := junitCase{Class: plain(cmp.Or(r.Package, "benchrun")), Name: plain(r.Benchmark)}
-			if r.Head != "" && (res.Run.Kind == record.Ranking || len(m.table.Group.Entries) > 2) {
+			if r.Head != "" && (res.Run.Kind.Ranks() || len(m.table.Group.Entries) > 2) {
 				c.Name += " (" + plain(r.Head) + ")"
 			}
 			c.Name += " " + plain(string(r.Unit))

@@ -77,7 +77,7 @@ func matchesOf(res *compare.Result) []*match {
 				m.lead = timed
 			}
 			m.label = literal(m.name)
-			if m.entry.Side != "" && (res.Run.Kind == record.Ranking || len(t.Group.Entries) > 2) {
+			if m.entry.Side != "" && (res.Run.Kind.Ranks() || len(t.Group.Entries) > 2) {
 				m.label += " (" + literal(m.entry.Side) + ")"
 			}
 			matches = append(matches, m)

@@ -50,7 +50,7 @@ func (n namer) of(pkg, benchmark string) string {
 	switch {
 	case benchmark == "":
 		return pkg
-	case len(n) == 1 || n[pkg] == "":
+	case len(n) == 1 || n[pkg] == "" || pkg == benchmark:
 		return benchmark
 	}
 	return n[pkg] + "." + benchmark

@@ -12,6 +12,7 @@ type news int
 const (
 	broken news = iota
 	worse
+	overLimit
 	accepted
 	stillBroken
 	removed
@@ -44,6 +45,7 @@ var newsStyle = [...]struct {
 }{
 	broken:       {"failed", bad},
 	worse:        {"worse", bad},
+	overLimit:    {"over the limit", bad},
 	accepted:     {"worse but accepted", doubt},
 	stillBroken:  {"failing at base", doubt},
 	removed:      {"removed", doubt},
@@ -61,6 +63,9 @@ var newsStyle = [...]struct {
 }
 
 func newsOf(r *compare.Row) news {
+	if r.Max != nil && r.Accepted == "" && r.Verdict != compare.Worse {
+		return overLimit
+	}
 	switch r.Verdict {
 	case compare.Failed:
 		if r.Blocks == compare.Error {

@@ -153,7 +153,7 @@ func (m *match) item(name phrase, cells func(*compare.Row) []cell) item {
 func (m *match) telling() []*compare.Row {
 	return filter(m.rows, func(r *compare.Row) bool {
 		// Too few samples leave memory unclear even where it is plainly alike.
-		alike := r.Verdict == compare.Same || r.Verdict == compare.Unclear && r.Blocks == "" && optionalAmount(r.BaseValue, r.Unit) == optionalAmount(r.HeadValue, r.Unit)
+		alike := r.Verdict == compare.Same && r.Max == nil || r.Verdict == compare.Unclear && r.Blocks == "" && optionalAmount(r.BaseValue, r.Unit) == optionalAmount(r.HeadValue, r.Unit)
 		return r == m.rows[0] || !m.repeatsTime(r) && (!r.Unit.Exact() || !alike)
 	})
 }

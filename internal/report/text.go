@@ -60,7 +60,7 @@ func writeText(out *bytes.Buffer, res *compare.Result, opt Options) error {
 	}
 	// The conclusion comes last, where a terminal leaves it in view. That of a
 	// plain comparison would only repeat its table.
-	if judgesChange(res.Run) && !compare.Ranked(res.Run) {
+	if judgesChange(res.Run) && !compare.Ranked(res.Run) && !res.Run.Configured() {
 		d.findings = nil
 		d.findUnaffected()
 	}

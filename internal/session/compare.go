@@ -20,8 +20,16 @@ type Change struct {
 	Base string
 	// Heads are revisions, and Patches files to apply to Base. With neither, head is the working tree.
 	Heads, Patches []string
+	// Configs are sides too, in place of those. Each is base with other settings, and base is then the working tree by default.
+	Configs []NamedConfig
 	// Hint asks the CI service about the change.
 	Hint func() (source.Hint, error)
+}
+
+// A NamedConfig is a side of -config. Words is what the user typed, fit to be saved.
+type NamedConfig struct {
+	Name, Words string
+	plan.Config
 }
 
 // MostHeads is the limit on competing heads, each of which is a checkout and a build.
@@ -29,14 +37,18 @@ const MostHeads = 32
 
 // Compare measures each head against base. A gate also reads head's policy file.
 func (s *Session) Compare(ctx context.Context, change Change) error {
-	if n := len(change.Heads) + len(change.Patches); n > MostHeads {
+	if n := len(change.Heads) + len(change.Patches) + len(change.Configs); n > MostHeads {
 		return fmt.Errorf("%d heads are more than the %d that one run takes; for a range of commits use benchrun history", n, MostHeads)
 	}
 	repo, err := source.Open(ctx, s.Dir, s.cache)
 	if err != nil {
 		return err
 	}
-	sides, err := s.resolve(ctx, repo, change)
+	resolve := s.resolve
+	if change.Configs != nil {
+		resolve = s.resolveConfigs
+	}
+	sides, err := resolve(ctx, repo, change)
 	if err != nil {
 		return err
 	}
@@ -55,13 +67,18 @@ func (s *Session) Compare(ctx context.Context, change Change) error {
 			return err
 		}
 	}
+	if err := s.readCommands(codes[0].Tree, codes[1].Tree); err != nil {
+		return err
+	}
 	jobs, err := s.planner.Comparison(ctx, codes[0], codes[1:]...)
 	if err != nil {
 		return err
 	}
-	ancestor := s.ancestorsOf(repo, sides[0].Commit)
-	s.rebase = func(ctx context.Context, jobs []*measure.Job) (map[*measure.Job][]*measure.Job, error) {
-		return s.planner.Rebase(ctx, jobs, ancestor)
+	// An ancestor would differ by more than the settings.
+	if ancestor := s.ancestorsOf(repo, sides[0].Commit); change.Configs == nil {
+		s.rebase = func(ctx context.Context, jobs []*measure.Job) (map[*measure.Job][]*measure.Job, error) {
+			return s.planner.Rebase(ctx, jobs, ancestor)
+		}
 	}
 	return s.complete(ctx, jobs)
 }
@@ -80,7 +97,7 @@ func (s *Session) ancestorsOf(repo *source.Repo, base string) plan.Ancestor {
 			if err != nil {
 				return nil, "", err
 			}
-			if loaded[generation], err = s.planner.LoadTree(ctx, "base", tree); err != nil {
+			if loaded[generation], err = s.planner.LoadTree(ctx, "base", tree, nil); err != nil {
 				loaded[generation] = nil
 			}
 		}

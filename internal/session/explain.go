@@ -66,10 +66,10 @@ func (s *Session) explain(ctx context.Context, jobs []*measure.Job) error {
 // subjects picks what -profile asks for; or else what changed; or in a ranking,
 // the widest spread of each top-level benchmark.
 func (s *Session) subjects(jobs []*measure.Job) (_ []subject, passedOver int) {
-	ranking := s.Run.Kind == record.Ranking
+	ranking := s.Run.Kind.Ranks()
 	var asked, others []subject
 	for _, job := range jobs {
-		if len(job.Sides) == 0 || len(job.Sides[0].Entry.Samples) == 0 {
+		if len(job.Sides) == 0 || len(job.Sides[0].Entry.Samples) == 0 || job.Sides[0].Leaf.Command != nil {
 			continue
 		}
 		sub := subject{job: job, table: compare.JudgeGroup(s.Run, job.Group)}
@@ -99,7 +99,9 @@ func (s *Session) subjects(jobs []*measure.Job) (_ []subject, passedOver int) {
 }
 
 func interestOf(r *compare.Row, ranking bool) float64 {
-	if !r.Verdict.Changed() {
+	if ranking && retains(r) {
+		return 100
+	} else if !r.Verdict.Changed() {
 		return 0
 	}
 	size := 1.0
@@ -110,6 +112,11 @@ func interestOf(r *compare.Row, ranking bool) float64 {
 		size += 100
 	}
 	return size
+}
+
+// retains reports whether a row shows that either side's heap grows.
+func retains(r *compare.Row) bool {
+	return r.Method == record.LiveHeap && (r.HeadValue != nil && *r.HeadValue > 0 || r.BaseValue != nil && *r.BaseValue > 0)
 }
 
 // cpuTime is how long a side's CPU profile is, which keeps it well below the time of its audit.
@@ -128,7 +135,11 @@ func (s *Session) timeToExplain(jobs []*measure.Job) time.Duration {
 
 func (s *Session) explainOne(ctx context.Context, sub subject) error {
 	g := sub.job.Group
-	captures, err := s.engine.Profile(ctx, sub.job, s.ProfileKinds, cpuTime)
+	kinds := s.ProfileKinds
+	if slices.ContainsFunc(sub.table.Rows, retains) {
+		kinds = append(slices.Clip(kinds), record.Kept)
+	}
+	captures, err := s.engine.Profile(ctx, sub.job, kinds, cpuTime)
 	if err != nil {
 		return err
 	}

@@ -143,5 +143,5 @@ func (r *commitRange) unsettled(g *record.Group, e *record.Entry) bool {
 }
 
 func unsampled(g *record.Group, e *record.Entry) bool {
-	return e.State == "" && len(e.Values(g.Regime(), metric.Time)) < compare.NextLook(0)
+	return e.State == "" && g.Sampled(e) < compare.NextLook(0)
 }

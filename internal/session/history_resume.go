@@ -46,8 +46,12 @@ func (r *commitRange) resume(old *record.Run) error {
 	if was, is := old.Revisions[0], r.Run.Revisions[0]; was.GoVersion != is.GoVersion || !maps.Equal(was.Env, is.Env) {
 		return r.mismatch("it was built with %s %v, not %s %v", was.GoVersion, was.Env, is.GoVersion, is.Env)
 	}
+	// Format 1 did not record these.
+	if was, is := old.Revisions[0].Settings, r.Run.Revisions[0].Settings; old.Format > 1 && !maps.Equal(was, is) {
+		return r.mismatch("it was run with %v, not %v", was, is)
+	}
 	for _, g := range old.Groups {
-		if !slices.Contains(r.Plan.Procs, g.Procs) {
+		if g.Procs > 0 && !slices.Contains(r.Plan.Procs, g.Procs) {
 			return r.mismatch("it was measured with -cpu %d", g.Procs)
 		}
 	}
@@ -60,6 +64,7 @@ func (r *commitRange) resume(old *record.Run) error {
 		run.Notice("earlier points were measured on another machine (%s, %d cores), each against base there", old.Machine.CPU, old.Machine.Cores)
 	}
 	run.Format, run.Started, run.Groups, run.Comparisons, run.Revisions = record.Format, old.Started, old.Groups, old.Comparisons, old.Revisions
+	r.describe(r.base)
 	r.describe(r.head)
 	for phase, seconds := range old.Seconds {
 		run.Spend(phase, time.Duration(seconds*float64(time.Second)))

@@ -3,11 +3,13 @@ package session
 import (
 	"bytes"
 	"cmp"
-	"errors"
-	"io/fs"
 	"os"
-	"path/filepath"
+	"path"
+	"regexp"
+	"slices"
 
+	"github.com/benchrun/benchrun/internal/metric"
+	"github.com/benchrun/benchrun/internal/plan"
 	"github.com/benchrun/benchrun/internal/record"
 	"github.com/benchrun/benchrun/internal/record/policy"
 	"github.com/benchrun/benchrun/internal/source"
@@ -41,12 +43,55 @@ func (s *Session) policyOf(name string, text []byte) (record.Policy, error) {
 
 // findPolicy returns the nearest policy file from the tree's folder up to its root, or no name if there is none.
 func findPolicy(tree *source.Tree) (name string, text []byte, err error) {
-	for dir := tree.Dir; len(dir) >= len(tree.Root); dir = filepath.Dir(dir) {
-		path := filepath.Join(dir, policy.FileName)
-		if text, err = os.ReadFile(path); !errors.Is(err, fs.ErrNotExist) {
-			name, _ = filepath.Rel(tree.Root, path)
-			return filepath.ToSlash(name), text, err
+	path := policy.Find(tree.Root, tree.Dir)
+	if path == "" {
+		return "", nil, nil
+	}
+	name, _ = tree.Name(path)
+	text, err = os.ReadFile(path)
+	return name, text, err
+}
+
+// commandsOf returns the commands in a tree's policy file, and the directions that it gives to units.
+// Only a gate needs the rest of that file, so its faults count here only if it has commands.
+func commandsOf(tree *source.Tree) (commands []plan.Command, better map[metric.Unit]metric.Direction, _ error) {
+	name, text, err := findPolicy(tree)
+	if err != nil {
+		return nil, nil, err
+	}
+	rules, err := policy.Parse(name, text)
+	if err != nil && bytes.Contains(text, []byte("[command]")) {
+		return nil, nil, err
+	}
+	for _, c := range rules.Commands {
+		commands = append(commands, plan.Command{Command: c, Dir: path.Dir(name)})
+	}
+	return commands, rules.Better, nil
+}
+
+// readCommands has head's commands measured on every side. A gate also measures
+// those that the change removes, as it does the benchmarks that a change newly excludes.
+func (s *Session) readCommands(base, head *source.Tree) error {
+	commands, better, err := commandsOf(head)
+	if err != nil {
+		return err
+	}
+	before, _, _ := commandsOf(base) // a file that does not parse has none
+	lacks := func(all []plan.Command, c plan.Command) bool {
+		return !slices.ContainsFunc(all, func(other plan.Command) bool { return other.Name == c.Name })
+	}
+	for i, c := range commands {
+		commands[i].New = lacks(before, c)
+	}
+	if commands != nil {
+		s.Run.Policy.Better = better
+	}
+	for _, c := range before {
+		if s.Run.Kind == record.Gate && lacks(commands, c) {
+			commands = append(commands, c)
+			s.Run.Policy.Exclude = append(s.Run.Policy.Exclude, record.Selector{Package: regexp.MustCompile("^" + regexp.QuoteMeta(c.Name) + "$")})
 		}
 	}
-	return "", nil, nil
+	s.Plan.Commands, s.planner.Commands = commands, commands
+	return nil
 }

@@ -87,13 +87,16 @@ func (r *commitRange) planEnds(ctx context.Context) ([]*measure.Job, error) {
 	last := len(r.commits) - 1
 	var ends []side
 	for _, place := range []int{0, last} {
-		ends = append(ends, side{revisionOf(r.label(place), r.commits[place]), source.Spec{Commit: r.commits[place].Hash}})
+		ends = append(ends, side{Revision: revisionOf(r.label(place), r.commits[place]), spec: source.Spec{Commit: r.commits[place].Hash}})
 	}
 	codes, err := r.load(ctx, r.planner, r.repo, ends)
 	if err != nil {
 		return nil, err
 	}
 	r.base, r.head = &stop{code: codes[0]}, &stop{place: last, code: codes[1]}
+	if err := r.readCommands(codes[0].Tree, codes[1].Tree); err != nil {
+		return nil, err
+	}
 	r.describe(r.base)
 	r.describe(r.head)
 	jobs, err := r.planner.Comparison(ctx, codes[0], codes[1])
@@ -133,7 +136,7 @@ func (r *commitRange) visit(ctx context.Context, place int) (*stop, error) {
 		return nil, fmt.Errorf("%s: %w", r.label(place), err)
 	}
 	at := &stop{place: place, planner: r.newPlanner()}
-	if at.code, err = at.planner.LoadTree(ctx, r.label(place), tree); err != nil {
+	if at.code, err = at.planner.LoadTree(ctx, r.label(place), tree, nil); err != nil {
 		at.broken, err = err.Error(), context.Cause(ctx)
 	} else {
 		// What the ends said of new dependencies need not be said again for every

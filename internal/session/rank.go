@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/benchrun/benchrun/internal/plan"
 	"github.com/benchrun/benchrun/internal/record"
@@ -15,6 +16,18 @@ func (s *Session) Rank(ctx context.Context, by, baseline string) error {
 		return err
 	}
 	jobs, err := s.planner.Ranking(ctx, code, by, baseline)
+	if err != nil {
+		return err
+	}
+	return s.complete(ctx, jobs)
+}
+
+// Exec ranks whole programs.
+func (s *Session) Exec(ctx context.Context, programs []plan.Program) error {
+	if len(programs) > MostHeads {
+		return fmt.Errorf("%d commands are more than the %d that one run takes; split them", len(programs), MostHeads)
+	}
+	jobs, err := s.planner.Exec(ctx, s.Dir, programs)
 	if err != nil {
 		return err
 	}

@@ -94,6 +94,9 @@ func writeKnob(side, text string) error {
 
 // try runs one trial, and times the whole of it.
 func (l *lab) try(ctx context.Context, s setup) (trial, error) {
+	if _, ok := commandSets[s.Set]; ok {
+		return l.tryCommands(ctx, s)
+	}
 	t := trial{setup: s}
 	if err := l.plant(ctx, s); err != nil {
 		return t, err

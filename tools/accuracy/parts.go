@@ -77,6 +77,9 @@ var parts = []part{
 	{"plants", "losses of many kinds, and their causes", []series{ours(plantsSet, 0, 1)}},
 	{"fifty", "50 benchmarks, of which 3 run the change", []series{ours(fiftySet, 0, 3), rival(usualOnce, fiftySet, 0)}},
 	{"fleet", "a gate on 5,000 benchmarks, of which 25 run the change", []series{ours(fleetSet, 0, 1)}},
+	{"exec", "whole commands, beside hyperfine", []series{
+		ours("exec 5ms", 5, 1), ours("exec 100ms", 5, 1), ours("exec 1s", 5, 1), ours("exec 5ms", 0, 10), ours("exec 100ms", 0, 5), ours("exec 1s", 0, 1),
+	}},
 	{"rivals", "the usual procedure, and binaries in turns", []series{
 		rival(inTurns, serialSet, 0), rival(usual, serialSet, 5), rival(inTurns, serialSet, 5),
 	}},
@@ -92,6 +95,8 @@ type trial struct {
 	Rows                []row
 	// Alarms counts rows in any unit that were called worse or better.
 	Alarms int
+	// Rival is hyperfine's answer in the same time.
+	Rival *row `json:",omitempty"`
 	// scale, if set, is how many such runs Seconds stands for.
 	scale float64
 }

@@ -36,6 +36,8 @@ func targetsOf(s setup, trials, usual []trial) (targets []target) {
 		return nil
 	case changeSets[s.Set] != nil:
 		return changeTargets(s, trials, usual)
+	case commandSets[s.Set].length > 0:
+		return commandTargets(s, trials)
 	case s.Set == blindSet:
 		return []target{{"% of rows right", percent(row.rightInBlindSpot), 100, 100}}
 	case s.Percent == 0:

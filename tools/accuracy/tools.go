@@ -36,7 +36,12 @@ func (l *lab) runBenchrun(ctx context.Context, t *trial) error {
 	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 1) { // which is a gate's finding
 		return err
 	}
-	run, err := record.Load(out)
+	return t.read(out)
+}
+
+// read takes in a run folder.
+func (t *trial) read(dir string) error {
+	run, err := record.Load(dir)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@
 // standard input, every answer is next, so that the process ends as it would by itself.
 //
 // The files in src are compiled as part of the user's standard library. They keep to
-// Go 1.20, and import only what package testing already does.
+// Go 1.20, and those in package testing import only what it already does.
 package hook
 
 import (
@@ -39,12 +39,13 @@ var sources embed.FS
 
 // added maps each file under GOROOT/src that the overlay adds to its source.
 var added = map[string]string{
-	"testing/benchrun_serve.go":             "src/serve.go.in",
-	"testing/benchrun_window.go":            "src/window.go.in",
-	"testing/benchrun_count.go":             "src/count.go.in",
-	"testing/benchrun_linux.go":             "src/linux.go.in",
-	"testing/benchrun_other.go":             "src/other.go.in",
-	"testing/internal/testdeps/benchrun.go": "src/profile.go.in",
+	"testing/benchrun_serve.go":                  "src/serve.go.in",
+	"testing/benchrun_window.go":                 "src/window.go.in",
+	"testing/benchrun_count.go":                  "src/count.go.in",
+	"testing/benchrun_linux.go":                  "src/linux.go.in",
+	"testing/benchrun_other.go":                  "src/other.go.in",
+	"testing/internal/testdeps/benchrun.go":      "src/profile.go.in",
+	"testing/internal/testdeps/benchrun_live.go": "src/live.go.in",
 }
 
 var wrapped = regexp.MustCompile(`(?m)^func \(b \*B\) (run1|StartTimer|StopTimer|ResetTimer|Elapsed|RunParallel)\(`)

@@ -33,7 +33,9 @@ type Cost struct {
 	// leastSpan is shared with the other sides.
 	leastSpan time.Duration
 	// uncollected is its ns/op with the collector off.
-	uncollected    float64
+	uncollected float64
+	// kept is the bytes that an operation was last seen to retain, and gap a command's wall time less its CPU time.
+	kept, gap      float64
 	ignoresN       bool
 	note, whyTurns string
 	leastLength    record.Length

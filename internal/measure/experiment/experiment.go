@@ -81,6 +81,9 @@ type Experiment struct {
 	layouts int
 	// tries counts the times that its check has been asked for.
 	tries int
+	// stage is how far retained memory has been followed, and unfollowed is set once that has failed.
+	stage, misses int
+	unfollowed    bool
 	// fresh is set if the group had no samples, which might be of other binaries.
 	fresh bool
 }
@@ -109,6 +112,11 @@ func New(c *Config, g *record.Group, sides []*Side, open func() []compare.Questi
 func (e *Experiment) begin() {
 	g := e.Group
 	g.Method, e.calibrated = cmp.Or(g.Method, record.Shared), false
+	if e.Commands() {
+		e.beginCommands()
+		e.restart()
+		return
+	}
 	for _, s := range e.Sides {
 		s.Entry.Alignment = ""
 		switch w := s.Leaf.First.Window; {
@@ -130,8 +138,11 @@ func (e *Experiment) begin() {
 
 // Done reports whether the experiment wants nothing more, and waits for nothing.
 func (e *Experiment) Done() bool {
-	return !slices.ContainsFunc(Kinds, func(k Kind) bool { return e.out[k] > 0 || len(e.owed[k]) > 0 })
+	return !slices.ContainsFunc(Kinds, func(k Kind) bool { return !e.idle(k) })
 }
+
+// idle reports whether no visit of a kind is wanted or out.
+func (e *Experiment) idle(kind Kind) bool { return e.out[kind] == 0 && len(e.owed[kind]) == 0 }
 
 // Calibrated reports whether its costs are known.
 func (e *Experiment) Calibrated() bool { return e.calibrated }
@@ -161,7 +172,7 @@ func (e *Experiment) Offer(kind Kind, limit int) (Offer, bool) {
 	if len(e.owed[kind]) == 0 {
 		return Offer{}, false
 	}
-	o := Offer{Layout: 1, FirstAudit: kind == Audit && len(e.uses[e.regimeOf(kind)]) == 0}
+	o := Offer{Layout: 1, FirstAudit: kind == Retention || kind == Audit && len(e.uses[e.regimeOf(kind)]) == 0}
 	if kind.samples() && len(e.Sides) > 1 {
 		limit = min(limit, e.layouts)
 		o.Layout = e.nextLayout(e.regimeOf(kind), limit)
@@ -207,8 +218,11 @@ func (e *Experiment) Take(kind Kind, layout int) (visits []*Visit) {
 }
 
 func (e *Experiment) regimeOf(kind Kind) record.Regime {
-	if kind == Audit {
+	switch kind {
+	case Audit:
 		return e.Group.Regime().Audit()
+	case Retention:
+		return liveHeap
 	}
 	return e.Group.Regime()
 }
@@ -227,6 +241,8 @@ func (e *Experiment) Finish(v *Visit) error {
 		clear(e.owed)
 		return nil
 	case slices.ContainsFunc(v.Sides, func(s *Side) bool { return !slices.Contains(e.Sides, s) }):
+	case failed && v.Kind == Retention:
+		e.giveUpRetention(v.Sides[failure.Side], failure.Failure)
 	case failed:
 		e.absorb(v, v.Sides[failure.Side], failure.Failure)
 	case v.Err != nil:
@@ -235,6 +251,8 @@ func (e *Experiment) Finish(v *Visit) error {
 		e.isolate("its sides stall when they are alive at the same time")
 	case v.Kind == Calibration:
 		e.calibrate(v)
+	case v.Kind == Retention:
+		err = e.observeRetention(v)
 	case v.Kind.samples():
 		for round := 0; round <= len(v.Results[0].Earlier) && err == nil; round++ {
 			err = e.observe(v, v.round(round))

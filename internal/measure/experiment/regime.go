@@ -42,7 +42,10 @@ func (e *Experiment) lengthen(length record.Length) {
 }
 
 func (e *Experiment) calibrate(v *Visit) {
-	e.calibrated = true
+	if e.calibrated = true; e.Commands() {
+		e.calibrateCommands(v)
+		return
+	}
 	span := e.leastSpan(v.costs)
 	for i, s := range v.Sides {
 		if s.cost = v.costs[i]; !e.Group.Regime().Quick() {
@@ -59,7 +62,9 @@ func (e *Experiment) calibrate(v *Visit) {
 	e.lengthen(record.Short)
 	// A range of commits keeps one regime for sides that are still to come.
 	allSides := e.Run.Kind != record.Bisect && e.Run.Kind != record.History
-	if allSides && e.Group.Regime() == (record.Regime{Method: record.Shared}) && e.collectorCancels(v.costs) {
+	if !e.Run.OneRuntime() && e.mayCollect(v.costs) {
+		e.lengthen(record.Medium) // the collector may be what differs, and a short sample meets it once or twice
+	} else if allSides && e.Group.Regime() == (record.Regime{Method: record.Shared}) && e.collectorCancels(v.costs) {
 		e.Group.Length = record.Uncollected
 	}
 }
@@ -97,15 +102,11 @@ func (e *Experiment) observe(v *Visit, results []worker.Result) error {
 	if repeat || v.Regime.Method != e.Group.Method {
 		return nil
 	}
+	e.noteAllocation(v, results)
 	for i, s := range v.Sides {
-		sample := record.Sample{Method: v.Regime.Method, Alone: v.Regime.Alone, Length: v.Regime.Length, Round: e.round, N: results[i].N}
+		sample := sampleOf(results[i], v.Regime, e.round)
 		if s.Shuffles {
 			sample.Layout = v.Layout
-		}
-		for _, value := range results[i].Values {
-			// Digits past these are noise, and would triple the size of the samples.
-			value.Amount, _ = strconv.ParseFloat(strconv.FormatFloat(value.Amount, 'g', 8, 64), 64)
-			sample.Values = append(sample.Values, value)
 		}
 		if err := e.Record(e.Group, s.Entry, sample); err != nil {
 			return err
@@ -113,6 +114,16 @@ func (e *Experiment) observe(v *Visit, results []worker.Result) error {
 	}
 	e.round++
 	return nil
+}
+
+func sampleOf(r worker.Result, regime record.Regime, round int) record.Sample {
+	sample := record.Sample{Method: regime.Method, Alone: regime.Alone, Length: regime.Length, Round: round, N: r.N}
+	for _, value := range r.Values {
+		// Digits past these are noise, and would triple the size of the samples.
+		value.Amount, _ = strconv.ParseFloat(strconv.FormatFloat(value.Amount, 'g', 8, 64), 64)
+		sample.Values = append(sample.Values, value)
+	}
+	return sample
 }
 
 const (
@@ -137,7 +148,7 @@ const mostFailures = 3
 // comes with no other process alive, in go test's own layout, or again and again.
 func (e *Experiment) absorb(v *Visit, s *Side, f *worker.Failure) {
 	why, _, _ := strings.Cut(f.Output, "\n")
-	isBase := s.Entry == e.Group.Entries[0] && len(e.Sides) > 1 && e.Run.Kind != record.Ranking
+	isBase := s.Entry == e.Group.Entries[0] && len(e.Sides) > 1 && !e.Run.Kind.Ranks()
 	switch {
 	case v.Kind == Profile:
 		return // the plain estimate is only slower

@@ -38,8 +38,7 @@ func (e *Experiment) restart() {
 
 // review asks for the visits that could still change a verdict, of each kind that has none under way.
 func (e *Experiment) review() {
-	idle := func(kind Kind) bool { return e.out[kind] == 0 && len(e.owed[kind]) == 0 }
-	if !e.calibrated || len(e.Sides) == 0 || !idle(Sample) && !idle(Audit) {
+	if !e.calibrated || len(e.Sides) == 0 || !e.idle(Sample) && !e.idle(Audit) {
 		return
 	}
 	own := *e.Group
@@ -49,7 +48,7 @@ func (e *Experiment) review() {
 	}
 	table := compare.JudgeGroup(e.Run, &own)
 	if e.Checks() {
-		if idle(Sample) {
+		if e.idle(Sample) {
 			e.reviewCheck(table)
 		}
 		return
@@ -62,21 +61,22 @@ func (e *Experiment) review() {
 		e.restart()
 		return
 	}
-	if idle(Sample) {
+	e.reviewRetention(table)
+	if e.idle(Sample) {
 		e.askFirst(Sample, e.firstLook())
 	}
-	if idle(Sample) {
+	if e.idle(Sample) {
 		questions := table.Questions
 		if e.Open != nil {
 			questions = e.Open
 		}
 		e.askRounds(questions())
 	}
-	if idle(Audit) && e.Group.Length != record.Full {
+	if e.idle(Audit) && e.Group.Length != record.Full {
 		e.askFirst(Audit, 1)
 	}
 	// A doubt may be the short samples' own, so those have their say first.
-	if idle(Audit) && idle(Sample) {
+	if e.idle(Audit) && e.idle(Sample) {
 		for _, q := range audits {
 			if len(q.Head.Values(e.regimeOf(Audit), metric.Time)) < provingRounds {
 				e.ask(Audit, 1, e.sideOf(q.Base), e.sideOf(q.Head))
@@ -123,7 +123,7 @@ func (e *Experiment) askRounds(questions []compare.Question) {
 	regime, stopped, layouts := e.Group.Regime(), "", 0
 	for _, q := range questions {
 		base, head := e.sideOf(q.Base), e.sideOf(q.Head)
-		if base == nil || head == nil {
+		if base == nil || head == nil || e.Group.RegimeFor(q.Unit) == liveHeap {
 			continue
 		}
 		taken, limit := min(base.rounds(regime), head.rounds(regime)), e.Cap

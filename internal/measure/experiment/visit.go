@@ -21,12 +21,14 @@ const (
 	Calibration Kind = "calibrate"
 	Sample      Kind = "sample"
 	Audit       Kind = "audit"
+	// Retention follows the live heap.
+	Retention Kind = "retain"
 	// Profile finds a side's hottest function.
 	Profile Kind = "align"
 )
 
 // Kinds lists them all.
-var Kinds = []Kind{Calibration, Profile, Sample, Audit}
+var Kinds = []Kind{Calibration, Profile, Sample, Audit, Retention}
 
 func (k Kind) samples() bool { return k == Sample || k == Audit }
 
@@ -49,6 +51,7 @@ type Visit struct {
 	costs []Cost
 	// rounds is how many it takes.
 	rounds int
+	stage  int
 	// draw is the visit's place in a sequence that orders the sides and varies N.
 	draw uint64
 }
@@ -80,6 +83,8 @@ func (e *Experiment) visit(kind Kind, layout int, b *batch) *Visit {
 	v := &Visit{Config: e.config(kind), Kind: kind, Regime: e.regimeOf(kind), Layout: layout, Sides: b.sides, rounds: 1}
 	if v.Regime.Quick() {
 		v.rounds = b.rounds
+	} else if kind == Retention {
+		v.Regime, v.stage = e.Group.Regime(), e.stage // for the company that it needs
 	}
 	v.draw = uint64(e.Group.ID)<<32 | uint64(e.round+e.out[Sample])
 	for _, s := range b.sides {
@@ -101,6 +106,9 @@ func (v *Visit) round(i int) (results []worker.Result) {
 
 // Cost is about how long the visit takes.
 func (v *Visit) Cost() (sum time.Duration) {
+	if v.Kind == Retention {
+		return v.retentionCost()
+	}
 	for i, c := range v.costs {
 		switch v.Kind {
 		case Calibration:
@@ -146,6 +154,9 @@ func (v *Visit) Company() worker.Company {
 // Slice is how long a turn on a shared core should be, or 0 if the kernel's own will do. Many turns a
 // sample have the sides meet the same machine; in an audit each side has the caches to itself for a while.
 func (v *Visit) Slice() time.Duration {
+	if v.commands() {
+		return v.commandSlice()
+	}
 	if v.Kind != Sample || v.Regime.Method != record.Shared || v.Regime.Length == record.Full || len(v.Sides) == 1 {
 		return 0
 	}
@@ -163,6 +174,12 @@ func (v *Visit) Make(do Do) {
 	random := rand.New(rand.NewPCG(v.Run.Seed, v.draw))
 	order := random.Perm(len(v.Sides))
 	switch {
+	case v.Kind == Calibration && v.commands():
+		for side := 0; side < len(v.Sides) && v.Err == nil; side++ {
+			v.costs[side], v.Err = v.calibrateCommand(side, do)
+		}
+	case v.Kind == Retention:
+		v.Err = v.follow(do)
 	case v.Kind == Calibration:
 		for side := 0; side < len(v.Sides) && v.Err == nil; side++ {
 			// Equal work has an equal cost.
@@ -216,9 +233,19 @@ func (v *Visit) level(sizes []int, near float64) []int {
 	return sizes
 }
 
-// Steadied reports whether the collector's luck is kept out of the visit: where its threads run, and which
+// Godebug is the runtime setting that its processes need, if any.
+func (v *Visit) Godebug() string {
+	if v.Kind == Retention {
+		return worker.ExactHeap
+	} else if v.steadied() {
+		return worker.KeepPages
+	}
+	return ""
+}
+
+// steadied reports whether the collector's luck is kept out of the visit: where its threads run, and which
 // pages it gives back. That would more than double the noise. The audit and any longer samples have it all.
-func (v *Visit) Steadied() bool {
+func (v *Visit) steadied() bool {
 	return v.Kind == Sample && v.Regime.Method == record.Shared && v.Regime.Length.Brief()
 }
 
@@ -233,7 +260,7 @@ func (v *Visit) request(side, n int) Call {
 		if call.NoGC = v.uncollected(); call.NoGC {
 			call.Prefault = garbage + garbage/10
 		} else {
-			call.Prefault, call.Confine = min(garbage, 3*w.Goal, 512<<20), v.Steadied() && v.mayCollect(v.costs)
+			call.Prefault, call.Confine = min(garbage, 3*w.Goal, 512<<20), v.steadied() && v.mayCollect(v.costs)
 		}
 	}
 	return call

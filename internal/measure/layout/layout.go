@@ -4,6 +4,7 @@ package layout
 
 import (
 	"context"
+	"errors"
 	"math"
 	"os"
 	"sync"
@@ -96,3 +97,21 @@ func (p *Pool) Alignment(function string, upTo int) string {
 	}
 	return string(p.halves[function])
 }
+
+// Single is a program that benchrun does not link, and that so has one layout.
+type Single struct{}
+
+// Prepare does nothing.
+func (Single) Prepare(context.Context) {}
+
+// Link is never asked for.
+func (Single) Link(context.Context, int) error { return errors.ErrUnsupported }
+
+// Binary is empty: a command's leaf says how to run it.
+func (Single) Binary(int) gobuild.Binary { return gobuild.Binary{} }
+
+// Shuffles reports false.
+func (Single) Shuffles() bool { return false }
+
+// Addresses are not known.
+func (Single) Addresses(int) (map[string]uint64, error) { return nil, errors.ErrUnsupported }

@@ -27,6 +27,8 @@ func (b Benchmark) isBelow(other Benchmark) bool {
 // Leaf is a benchmark that discovery found, run once.
 type Leaf struct {
 	Benchmark
+	// Command is set if it is a whole program, or a result that one prints.
+	Command *Command
 	// First is its result at N=1, unless Failure is set.
 	First   Result
 	Failure *Failure

@@ -160,7 +160,7 @@ func (r *Runner) discoverHooked(ctx context.Context, spec Spec, s Search, crashe
 		}
 		d.leaves, crash = append(d.leaves, &Leaf{Benchmark: last, Failure: p.lastFailure(last.Name)}), last.Name
 	}
-	writes := d.wroteOutside()
+	writes := r.wroteOutside(d.files, d.started)
 	for _, l := range d.leaves {
 		l.TopPlace, l.Setup, l.Writes = topPlace, time.Since(p.started)-d.inLeaf, writes
 	}
@@ -208,11 +208,11 @@ func (d *discovery) noteFile(m message) {
 	}
 }
 
-// wroteOutside reports whether the process, which has just ended, changed a file that another might use too.
-func (d *discovery) wroteOutside() bool {
+// wroteOutside reports whether a process that opened these files, and has just ended, changed one that another might use too.
+func (r *Runner) wroteOutside(files []string, started time.Time) bool {
 	const clockLag = 10 * time.Millisecond // by which a file's time stamp may trail the real clock
-	return slices.ContainsFunc(d.files, func(path string) bool {
-		if paths.Within(d.runner.scratch, path) || strings.HasPrefix(path, "/proc/") || strings.HasPrefix(path, "/sys/") {
+	return slices.ContainsFunc(files, func(path string) bool {
+		if paths.Within(r.scratch, path) || strings.HasPrefix(path, "/proc/") || strings.HasPrefix(path, "/sys/") {
 			return false
 		}
 		info, err := os.Stat(path)
@@ -222,6 +222,6 @@ func (d *discovery) wroteOutside() bool {
 		} else if !info.Mode().IsRegular() {
 			return false
 		}
-		return err == nil && info.ModTime().After(d.started.Add(-clockLag))
+		return err == nil && info.ModTime().After(started.Add(-clockLag))
 	})
 }

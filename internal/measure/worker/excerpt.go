@@ -36,6 +36,15 @@ func (e *excerpt) add(line []byte) {
 	}
 }
 
+// Excerpt is the start and the end of some output.
+func Excerpt(output []byte) string {
+	var e excerpt
+	for line := range bytes.Lines(output) {
+		e.add(bytes.TrimRight(line, "\r\n"))
+	}
+	return e.String()
+}
+
 func (e *excerpt) String() string {
 	gap := ""
 	if e.cut {

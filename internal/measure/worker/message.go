@@ -59,13 +59,16 @@ func callOf(leaf *Leaf, r Request) message {
 			m[key] = "true"
 		}
 	}
+	if r.Follow != nil {
+		r.Follow.addTo(m, r.N)
+	}
 	return m
 }
 
 // result reads the figures of a leaf's call, as go test would print them but unrounded.
 func (m message) result(wall time.Duration) Result {
 	duration := func(key string) time.Duration { return time.Duration(m.number(key)) }
-	r := Result{N: int(max(1, m.number("n"))), Timed: max(1, duration("timed")), Wall: wall, Window: &Window{
+	r := Result{N: int(max(1, m.number("n"))), Timed: max(1, duration("timed")), Wall: wall, Heap: m.heap(), Window: &Window{
 		Loop: m["loop"] == "true", Parallel: m["parallel"] == "true", Pinned: m["pinned"] == "true",
 		First: int(m.number("first")), Main: int(m.number("main")), Intervals: int(m.number("intervals")), Span: duration("span"),
 		Heap: m.number("heap"), Goal: m.number("goal"), Collections: int(m.number("collections")),

@@ -14,8 +14,8 @@ import (
 
 // runPlain runs a binary without the hook to its end. Only -test.v makes it name what it runs and skips.
 func (r *Runner) runPlain(ctx context.Context, spec Spec, n int, selection ...string) (*process, error) {
-	flags := append([]string{"-test.v", "-test.benchmem", "-test.cpu=" + strconv.Itoa(spec.Procs), "-test.benchtime=" + strconv.Itoa(n) + "x"}, selection...)
-	p, err := r.start(spec, "", newPlainReader(spec.Procs), flags...)
+	flags := append([]string{"-test.v", "-test.benchmem", "-test.cpu=" + strconv.Itoa(spec.procs()), "-test.benchtime=" + strconv.Itoa(n) + "x"}, selection...)
+	p, err := r.start(spec, "", newPlainReader(spec.procs()), flags...)
 	if err == nil {
 		p.end(ctx)
 		if errors.Is(p.exit, ErrTooMany) {

@@ -47,21 +47,22 @@ type process struct {
 func (r *Runner) start(spec Spec, mode string, plain *plainReader, flags ...string) (*process, error) {
 	p := &process{
 		runner: r, spec: spec, plain: plain, started: time.Now(), messages: make(chan message, 16),
-		tempDir: filepath.Join(r.scratch, strconv.FormatInt(r.processes.Add(1), 10)), token: []byte("benchrun-" + rand.Text()),
+		token: []byte("benchrun-" + rand.Text()),
 	}
-	if err := os.MkdirAll(p.tempDir, 0o700); err != nil {
-		return nil, fmt.Errorf("cannot make a temporary folder: %w; free some space or set TMPDIR", err)
+	var err error
+	if p.tempDir, err = r.newTempDir(); err != nil {
+		return nil, err
 	}
 	args := slices.Concat(spec.Exec, []string{spec.Path, "-test.paniconexit0", "-test.run=^$"}, flags, spec.Args, spec.Flags, r.Flags)
 	life, kill := context.WithCancelCause(context.Background())
 	cmd := proc.Command(life, args[0], args[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, p.kill = spec.Dir, p, p, kill
-	cmd.Env = append(slices.Clip(spec.Env), "GOMAXPROCS="+strconv.Itoa(spec.Procs), "TMPDIR="+p.tempDir, "TMP="+p.tempDir, "TEMP="+p.tempDir)
-	if spec.KeepPages {
-		cmd.Env = append(cmd.Env, "GODEBUG=madvdontneed=0,"+os.Getenv("GODEBUG"))
+	cmd.Env = append(slices.Clip(spec.Env), "GOMAXPROCS="+strconv.Itoa(spec.procs()))
+	cmd.Env = append(cmd.Env, tempSettings(p.tempDir)...)
+	if spec.Godebug != "" {
+		cmd.Env = append(cmd.Env, "GODEBUG="+spec.Godebug+","+proc.Getenv(spec.Env, "GODEBUG"))
 	}
 	var wait func() error
-	var err error
 	if plain == nil {
 		cmd.Env = append(cmd.Env, hook.Env+"="+string(p.token)+" "+mode)
 		p.input, err = cmd.StdinPipe()
@@ -84,6 +85,17 @@ func (r *Runner) start(spec Spec, mode string, plain *plainReader, flags ...stri
 	}()
 	return p, nil
 }
+
+// newTempDir makes a folder for one process's temporary files.
+func (r *Runner) newTempDir() (string, error) {
+	dir := filepath.Join(r.scratch, strconv.FormatInt(r.processes.Add(1), 10))
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", fmt.Errorf("cannot make a temporary folder: %w; free some space or set TMPDIR", err)
+	}
+	return dir, nil
+}
+
+func tempSettings(dir string) []string { return []string{"TMPDIR=" + dir, "TMP=" + dir, "TEMP=" + dir} }
 
 // longestLine bounds memory when a benchmark prints without end.
 const longestLine = 64 << 10
@@ -108,6 +120,16 @@ func (p *process) Write(data []byte) (int, error) {
 // unitMetadata is the benchmark format's way to say which way a unit improves.
 var unitMetadata = regexp.MustCompile(`^Unit\s+(\S+)\s.*\bbetter=(higher|lower)\b`)
 
+func (r *Runner) noteDirection(line []byte) {
+	if m := unitMetadata.FindSubmatch(line); m != nil {
+		r.betterLock.Lock()
+		defer r.betterLock.Unlock()
+		if len(r.Better) < MostBenchmarks {
+			r.Better[metric.Unit(m[1])] = metric.Direction(m[2])
+		}
+	}
+}
+
 // rateComplaint is the runtime's answer to the hook's faster CPU profile. It is never why a benchmark failed.
 var rateComplaint = []byte("runtime: cannot set cpu profile rate")
 
@@ -124,13 +146,7 @@ func (p *process) readLine() {
 	p.mu.Lock()
 	p.output.add(line)
 	p.mu.Unlock()
-	if m := unitMetadata.FindSubmatch(line); m != nil {
-		p.runner.betterLock.Lock()
-		defer p.runner.betterLock.Unlock()
-		if len(p.runner.Better) < MostBenchmarks {
-			p.runner.Better[metric.Unit(m[1])] = metric.Direction(m[2])
-		}
-	}
+	p.runner.noteDirection(line)
 	if p.plain != nil && p.plain.read(line) {
 		p.messages <- message{"": "at"}
 	}
@@ -180,10 +196,12 @@ func (p *process) takeOutput() excerpt {
 	return output
 }
 
+func (p *process) quote(output string) string { return quote(output, p.tempDir, p.spec.Root) }
+
 // quote makes output fit to be saved: without secrets, or folders that mean nothing on another machine.
-func (p *process) quote(output string) string {
-	output = strings.ReplaceAll(output, p.tempDir, "$TMPDIR")
-	return record.Redact(strings.TrimSpace(WithoutFolder(output, p.spec.Root)))
+func quote(output, tempDir, root string) string {
+	output = strings.ReplaceAll(output, tempDir, "$TMPDIR")
+	return record.Redact(strings.TrimSpace(WithoutFolder(output, root)))
 }
 
 // failure quotes what was printed for a benchmark that ended in the given state.

@@ -26,6 +26,9 @@ type server struct {
 }
 
 func (s *server) Call(ctx context.Context, leaf *Leaf, r Request) (Result, error) {
+	if leaf.Command != nil {
+		return leaf.Command.call(ctx, s.runner, leaf.Name, r)
+	}
 	if leaf.First.Window == nil {
 		return s.runner.callPlain(ctx, s.spec, leaf, r.N)
 	}

@@ -3,6 +3,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,11 +35,22 @@ type Spec struct {
 	Flags   []string
 	// Heap readies it for a heap profile.
 	Heap bool
-	// KeepPages has the runtime give memory back lazily, so that using it again costs no page fault.
-	KeepPages bool
+	// Godebug, if set, goes before the user's own GODEBUG.
+	Godebug string
 	// Timeout limits one call, and the way to it.
 	Timeout time.Duration
 }
+
+// The settings for Spec.Godebug.
+const (
+	// KeepPages has the runtime give memory back lazily, so that using it again costs no page fault.
+	KeepPages = "madvdontneed=0"
+	// ExactHeap stops the world to collect. Otherwise all that is allocated meanwhile counts as live.
+	ExactHeap = "gcstoptheworld=1"
+)
+
+// procs is the process's GOMAXPROCS.
+func (s Spec) procs() int { return cmp.Or(s.MaxProcs, s.Procs) }
 
 // A Request is how to make one call. Without the hook only N counts.
 type Request struct {
@@ -63,6 +75,7 @@ type Request struct {
 	Profile record.ProfileKind
 	Path    string
 
+	Follow *Follow
 	// Collect has package testing collect before the call, as it does under go test.
 	Collect bool
 	// OpNanos sizes RunParallel's batches.
@@ -78,6 +91,8 @@ type Result struct {
 	Timed, Wall time.Duration
 	// Window is nil without the hook.
 	Window *Window
+	// Heap is set if the request had Follow.
+	Heap *Heap
 	// Earlier has the calls before this one, if the request had Repeats.
 	Earlier []Result
 }

@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -56,12 +59,14 @@ func syntaxError(name string, err error) error {
 }
 
 func readPolicy(top table) record.Policy {
-	top.allow("threshold", "strict", "better", "rule", "exclude", "accept")
+	top.allow("threshold", "strict", "better", "rule", "exclude", "accept", "command")
 	p := record.Policy{Threshold: percent(top, "threshold"), Better: directions(top)}
 	p.Strict, _ = get[bool](top, "strict", "true or false, without quotes")
 	for _, t := range top.list("rule") {
-		t.require("threshold", `such as "10%"`)
-		p.Rules = append(p.Rules, record.Rule{Selector: selector(t, "threshold"), Threshold: percent(t, "threshold")})
+		if !t.has("max") {
+			t.require("threshold", `such as "10%", or a max`)
+		}
+		p.Rules = append(p.Rules, record.Rule{Selector: selector(t, "threshold", "max"), Threshold: percent(t, "threshold"), Max: limit(t)})
 	}
 	for _, t := range top.list("exclude") {
 		text(t, "reason") // only for the file's readers
@@ -73,7 +78,60 @@ func readPolicy(top table) record.Policy {
 			Selector: selector(t, "reason", "up_to"), Reason: text(t, "reason"), UpTo: percent(t, "up_to"),
 		})
 	}
+	p.Commands = commands(top)
 	return p
+}
+
+func limit(t table) *float64 {
+	if !t.has("max") {
+		return nil
+	}
+	t.require("unit", `such as "allocs/op", for its max to be in`)
+	value, isFloat := t.values["max"].(float64)
+	whole, isWhole := t.values["max"].(int64)
+	if !isFloat && !isWhole || math.IsNaN(value) || math.IsInf(value, 0) {
+		t.fault("max", "max must be a number in the rule's unit, without quotes, and not %#v", t.values["max"])
+	}
+	return new(value + float64(whole))
+}
+
+func commands(top table) (all []record.Command) {
+	for _, t := range top.list("command") {
+		t.allow("name", "build", "run")
+		t.require("name", "which its rows will have")
+		t.require("run", `such as ["./server", "-once"]`)
+		c := record.Command{Name: strings.Join(strings.Fields(text(t, "name")), " "), Build: arguments(t, "build"), Run: arguments(t, "run")}
+		if slices.ContainsFunc(all, func(earlier record.Command) bool { return earlier.Name == c.Name }) {
+			t.fault("name", "an earlier [[command]] is named %q too; give each its own name", c.Name)
+		}
+		all = append(all, c)
+	}
+	return all
+}
+
+func arguments(t table, key string) (words []string) {
+	const want = `a list of a program and its arguments, each in quotes, such as ["make", "all"]; for a shell, use ["sh", "-c", "..."]`
+	items, ok := get[[]any](t, key, want)
+	for _, item := range items {
+		if word, isText := item.(string); isText {
+			words = append(words, word)
+		}
+	}
+	if ok && (len(words) == 0 || len(words) < len(items) || words[0] == "") {
+		t.fault(key, "%s must be %s", key, want)
+	}
+	return words
+}
+
+// Find returns the path of the nearest policy file from dir up to root, or "".
+func Find(root, dir string) string {
+	for ; len(dir) >= len(root); dir = filepath.Dir(dir) {
+		path := filepath.Join(dir, FileName)
+		if _, err := os.Lstat(path); err == nil {
+			return path
+		}
+	}
+	return ""
 }
 
 // selector reads the keys that pick rows, from a table that may also have the others.

@@ -1,6 +1,8 @@
 package saved
 
 import (
+	"github.com/montanaflynn/stats"
+
 	"bufio"
 	"bytes"
 	"cmp"
@@ -212,13 +214,25 @@ func (f *file) notices(side string) []string {
 	return notices
 }
 
-// Results returns the names, as printed, of the benchmarks that have figures in some output of go test.
-func Results(output io.Reader) (names []string) {
+// A Result is one benchmark's figures in some output: of several lines, their medians.
+type Result struct {
+	// Name is as printed.
+	Package, Name string
+	Values        []record.Value
+}
+
+// Results returns the benchmarks that have figures in some output of go test.
+func Results(output io.Reader) (results []Result) {
 	f, _ := parse(output, "") // what came before a fault is still a result
 	for _, s := range f.series {
-		if samples, _ := s.entry.Columns.Size(); samples > 0 {
-			names = append(names, prefix+s.name)
+		r, g := Result{Package: s.pkg, Name: prefix + s.name}, record.Group{Entries: []*record.Entry{&s.entry}}
+		for _, unit := range g.Units() {
+			median, _ := stats.Median(g.Values(&s.entry, unit)) // a unit has a figure
+			r.Values = append(r.Values, record.Value{Unit: unit, Amount: median})
+		}
+		if r.Values != nil {
+			results = append(results, r)
 		}
 	}
-	return names
+	return results
 }
