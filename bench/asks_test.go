@@ -5,45 +5,25 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
-	"time"
 
+	"github.com/benchrun/benchrun/family"
 	"github.com/benchrun/benchrun/impls/asks"
 )
 
-func BenchmarkAsks(b *testing.B) { run(b, preparedAskRows(warmed)) }
+func BenchmarkAsks(b *testing.B) { askFamily(b, testing.Short()).Benchmark(b) }
 
-// askRows are not warmed, which would leave each variant at another point of its script.
-func askRows() []row[asks.Constructor] {
-	return preparedAskRows(func(_ int, w askWorkload) askWorkload { return w })
-}
+type askWorkload = func(testing.TB, asks.Constructor, *rand.Rand) func() int
 
-type askWorkload = workload[asks.Constructor]
-
-// warmed lets a design's own layout settle (its holes, its nodes, its buffers)
-// by running one turn of a script, or as much as fits in a time that grows with
-// n. The asks start in their steady state, so a slow design is at no disadvantage.
-func warmed(n int, w askWorkload) askWorkload {
-	limit := time.Millisecond + time.Duration(n)*120*time.Nanosecond
-	return func(tb testing.TB, design asks.Constructor, rng *rand.Rand) func() int {
-		operation := w(tb, design, rng)
-		for done, start := 0, time.Now(); done < scriptTurn && time.Since(start) < limit; {
-			for range min(done/8+1, scriptTurn-done) {
-				operation()
-				done++
-			}
-		}
-		return operation
-	}
-}
-
-const scriptTurn = len(script{}.draws)
-
-func preparedAskRows(prepare func(n int, w askWorkload) askWorkload) (rows []row[asks.Constructor]) {
-	add := func(name string, w func(askMix) askWorkload, mix askMix, sizes []int, short ...int) {
+func askFamily(tb testing.TB, short bool) family.Family[asks.Constructor] {
+	// The baseline takes too long over the large rows to be run beside each variant.
+	model, err := asks.Variants.Find("btree")
+	must(tb, err)
+	f := family.Family[asks.Constructor]{Variants: asks.Variants, Model: model}
+	add := func(name string, w func(askMix) askWorkload, mix askMix, sizes []int, representative ...int) {
 		for _, mix.n = range sizes {
-			rows = append(rows, row[asks.Constructor]{
-				name: fmt.Sprintf(name, mix.n), short: slices.Contains(short, mix.n), variants: asks.Variants, workload: prepare(mix.n, w(mix)),
-			})
+			if !short || slices.Contains(representative, mix.n) {
+				f.Workloads = append(f.Workloads, family.Repeat(fmt.Sprintf(name, mix.n), checked, w(mix)))
+			}
 		}
 	}
 	prebuilt, bulk := []int{10, 1000, 100_000}, []int{100, 2000}
@@ -64,7 +44,7 @@ func preparedAskRows(prepare func(n int, w askWorkload) askWorkload) (rows []row
 	add("op=load-read/n=%d", loadAsks, askMix{priorities: 4, perSecond: 8, read: true}, []int{2000})
 	add("op=replace-read/n=%d", replaceAsks, askMix{priorities: 4, unordered: true, read: true}, []int{1000})
 	add("op=walk-changed/n=%d", walkChangedAsks, usual, []int{1000})
-	return rows
+	return f
 }
 
 // walkAsks visits every pending ask.

@@ -1,26 +1,29 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"testing"
 
+	"github.com/benchrun/benchrun/family"
 	"github.com/benchrun/benchrun/impls/headroom"
 	"github.com/benchrun/benchrun/impls/resources"
 )
 
-func BenchmarkHeadroom(b *testing.B) { run(b, headroomRows()) }
+func BenchmarkHeadroom(b *testing.B) { headroomFamily(testing.Short()).Benchmark(b) }
 
 // passes over every application make one operation, so a row's releases are
 // per hundred passes.
 const passes = 100
 
-func headroomRows() (rows []row[headroom.Constructor]) {
-	add := func(op string, short bool, load headroomLoad) {
-		rows = append(rows, row[headroom.Constructor]{
-			name:  fmt.Sprintf("op=%s/asks=%d/shapes=%d/releases=%d", op, load.asks, load.shapes, load.releases),
-			short: short, variants: headroom.Variants, workload: load.workload,
-		})
+func headroomFamily(short bool) family.Family[headroom.Constructor] {
+	f := family.Family[headroom.Constructor]{Variants: headroom.Variants}
+	add := func(op string, representative bool, load headroomLoad) {
+		if !short || representative {
+			name := fmt.Sprintf("op=%s/asks=%d/shapes=%d/releases=%d", op, load.asks, load.shapes, load.releases)
+			f.Workloads = append(f.Workloads, family.Repeat(name, 1, load.workload))
+		}
 	}
 	for _, shapes := range []int{1, 100, 10_000} {
 		for _, releases := range []int{0, 10, 100} {
@@ -33,10 +36,15 @@ func headroomRows() (rows []row[headroom.Constructor]) {
 	add("mixed", true, headroomLoad{asks: 10_000, shapes: 100, releases: 100, limit: queueBinds, draw: lopsided})
 	add("arrivals", false, headroomLoad{asks: 10_000, shapes: 100, releases: 10, arrivals: 10})
 	add("open", true, headroomLoad{asks: 10_000, shapes: 100, releases: 100, limit: nothingBinds})
+	// YUNIKORN-2206 is about resources that are maps.
+	for _, releases := range []int{0, 10, 100} {
+		add("blocked-maps", false, headroomLoad{asks: 10_000, shapes: 100, releases: releases, table: "map"})
+	}
+	add("open-maps", false, headroomLoad{asks: 10_000, shapes: 100, releases: 100, limit: nothingBinds, table: "map"})
 	// Hostile to watch.
 	add("opposed", false, headroomLoad{asks: 10_000, shapes: 10_000, releases: 100, limit: queueBinds, draw: opposed})
 	add("arrival-storm", false, headroomLoad{asks: 1000, shapes: 10_000, releases: 100, arrivals: 1000, limit: queueBinds})
-	return rows
+	return f
 }
 
 // A binding says which limits are used up.
@@ -56,6 +64,7 @@ type headroomLoad struct {
 	releases     int
 	arrivals     int // asks replaced before each pass
 	limit        binding
+	table        string // the resource table that every design computes on; "array" if empty
 	draw         func(*rand.Rand) (memory, cpu int64)
 }
 
@@ -123,8 +132,7 @@ func (l headroomLoad) addApps(tb testing.TB, ledger *headroom.Ledger) (apps []*h
 }
 
 func (l headroomLoad) workload(tb testing.TB, design headroom.Constructor, rng *rand.Rand) func() int {
-	// Every design computes on the best ticket table.
-	newTable, err := resources.Variants.Find("array")
+	newTable, err := resources.Variants.Find(cmp.Or(l.table, "array"))
 	must(tb, err)
 	table := newTable(resources.NewRegistry())
 	store := func(amounts []resources.Amount) resources.Ref {

@@ -8,19 +8,20 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/benchrun/benchrun/family"
 	"github.com/benchrun/benchrun/impls/nodes"
 )
 
-func BenchmarkNodes(b *testing.B) { run(b, nodeRows()) }
+func BenchmarkNodes(b *testing.B) { nodeFamily(testing.Short()).Benchmark(b) }
 
-func nodeRows() (rows []row[nodes.Constructor]) {
-	add := func(op string, load nodeLoad, reads int, sizes []int, short ...int) {
+func nodeFamily(short bool) family.Family[nodes.Constructor] {
+	f := family.Family[nodes.Constructor]{Variants: nodes.Variants}
+	add := func(op string, load nodeLoad, reads int, sizes []int, representative ...int) {
 		for _, load.nodes = range sizes {
-			load.reads = reads
-			rows = append(rows, row[nodes.Constructor]{
-				name:  fmt.Sprintf("op=%s/nodes=%d/reads=%d", op, load.nodes, reads),
-				short: slices.Contains(short, load.nodes), variants: nodes.Variants, workload: load.workload,
-			})
+			if load.reads = reads; !short || slices.Contains(representative, load.nodes) {
+				name := fmt.Sprintf("op=%s/nodes=%d/reads=%d", op, load.nodes, reads)
+				f.Workloads = append(f.Workloads, family.Repeat(name, checked, load.workload))
+			}
 		}
 	}
 	sweep, middle := []int{100, 5000, 50_000}, []int{5000}
@@ -31,17 +32,21 @@ func nodeRows() (rows []row[nodes.Constructor]) {
 	add("sub-lists", nodeLoad{lists: subLists}, 10, middle)
 	add("node-churn", nodeChurn, 1, sweep, 100, 5000)
 	add("node-churn", nodeChurn, 10, middle)
-	add("node-churn", nodeChurn, 100, middle, 5000)
+	add("node-churn", nodeChurn, 100, []int{100, 5000}, 5000)
 	add("node-churn", nodeChurn, 1000, middle)
 	add("pod-churn", podChurn, 1, sweep, 5000)
-	add("pod-churn", podChurn, 100, middle)
-	add("node-update", nodeLoad{write: (*nodeBench).updateNode, lists: append(full, subLists...)}, 1, middle)
+	add("pod-churn", podChurn, 10, middle)
+	add("pod-churn", podChurn, 100, []int{100, 5000})
+	add("pod-churn", podChurn, 1000, middle)
+	update := nodeLoad{write: (*nodeBench).updateNode, lists: append(full, subLists...)}
+	add("node-update", update, 1, middle)
+	add("node-update", update, 100, middle)
 	nodeChurn.readers = 4
 	add("concurrent/readers=4", nodeChurn, 100, []int{100, 5000}, 5000)
 	// Hostile to dense and snapshot, which keep up lists that nobody reads.
 	add("node-writes", nodeLoad{write: (*nodeBench).swapNode}, 0, middle)
 	add("pod-writes", nodeLoad{write: (*nodeBench).restartPod}, 0, middle)
-	return rows
+	return f
 }
 
 // A nodeLoad's operation is one write, if any, and then one session in which
@@ -69,7 +74,7 @@ func newNodeBench(design nodes.Constructor, size int, rng *rand.Rand) *nodeBench
 	b := &nodeBench{cache: nodes.New(design), absent: "node-spare", pods: make([]nodes.Pod, size/2)}
 	for i := range size {
 		name := "node-" + strconv.Itoa(i)
-		b.cache.SetNode(name, nodes.Labels{Rack: 1})
+		b.cache.SetNode(name, nodes.Labels{Rack: int32(i / 10)})
 		if i%2 == 0 {
 			b.hosts = append(b.hosts, name)
 		} else {
@@ -102,17 +107,24 @@ func (b *nodeBench) restartPod() {
 
 func (b *nodeBench) updateNode() { b.cache.SetNode(b.hosts[b.hostPick.next()], nodes.Labels{Rack: 1}) }
 
-// reader returns a session that adds what it fetched to seen.
+// reader returns a session that reads a label of every node that it fetches, as a predicate does.
 func (l nodeLoad) reader(seen *int) func(nodes.View) {
 	return func(v nodes.View) {
 		total := 0
 		for range l.reads {
 			for _, list := range l.lists {
-				total += len(v.List(list))
+				total += sumRacks(v.List(list))
 			}
 		}
 		*seen += total
 	}
+}
+
+func sumRacks(list []*nodes.Node) (sum int) {
+	for _, n := range list {
+		sum += int(n.Rack)
+	}
+	return sum
 }
 
 func (l nodeLoad) workload(tb testing.TB, design nodes.Constructor, rng *rand.Rand) func() int {

@@ -6,10 +6,11 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/benchrun/benchrun/family"
 	"github.com/benchrun/benchrun/impls/resources"
 )
 
-func BenchmarkResources(b *testing.B) { run(b, resourceRows()) }
+func BenchmarkResources(b *testing.B) { resourceFamily(testing.Short()).Benchmark(b) }
 
 const (
 	// batch operations make one timed operation, so 1 µs/op is 1 ns for each.
@@ -20,37 +21,42 @@ const (
 	poolSize = 128
 )
 
-func resourceRows() (rows []row[resources.Constructor]) {
-	add := func(op string, w func(*resourceBench) func(turn int) int, sizes []int, short ...int) {
+func resourceFamily(short bool) family.Family[resources.Constructor] {
+	f := family.Family[resources.Constructor]{Variants: resources.Variants}
+	add := func(op string, w func(*resourceBench) func(turn int) int, sizes []int, representative ...int) {
 		for _, types := range sizes {
-			variants := resources.Variants
-			if types == 2 {
-				variants = resources.TwoTypeVariants
+			if short && !slices.Contains(representative, types) {
+				continue
 			}
-			rows = append(rows, row[resources.Constructor]{
-				name:  fmt.Sprintf("op=%s/types=%d/batch=%d", op, types, batch),
-				short: slices.Contains(short, types), variants: variants, workload: resourceWorkload(types, w),
-			})
+			row := family.Repeat(fmt.Sprintf("op=%s/types=%d/batch=%d", op, types, batch), checked, resourceWorkload(types, w))
+			if types == 2 {
+				row.Also = resources.TwoTypeVariants[len(resources.Variants):]
+			}
+			f.Workloads = append(f.Workloads, row)
 		}
 	}
 	usual, finer := []int{2, 8, 32}, []int{2, 4, 8, 32}
-	add("fit", fitting(resources.Table.FitIn, false), finer, 2, 8)
-	add("fit-undef", fitting(resources.Table.FitInMaxUndef, false), usual, 8)
-	add("fit-sparse", fitting(resources.Table.FitIn, true), []int{32})
-	add("add", arithmetic(resources.Table.Add, false), finer, 2, 32)
-	add("add-sparse", arithmetic(resources.Table.Add, true), []int{32})
-	add("sub", arithmetic(resources.Table.Sub, false), usual)
-	add("min", arithmetic(resources.Table.Min, false), usual)
+	add("fit", fitting(resources.Table.FitIn, false, asksPerRoom), finer, 2, 8)
+	add("fit-undef", fitting(resources.Table.FitInMaxUndef, false, asksPerRoom), usual, 8)
+	add("fit-sparse", fitting(resources.Table.FitIn, true, asksPerRoom), []int{32})
+	add("add", arithmetic(resources.Table.Add, false, batch), finer, 2, 32)
+	add("add-sparse", arithmetic(resources.Table.Add, true, batch), []int{32})
+	add("sub", arithmetic(resources.Table.Sub, false, batch), usual)
+	add("min", arithmetic(resources.Table.Min, false, batch), usual)
 	add("equal", equality, usual)
-	add("shares", shares, usual, 8)
+	add("shares", shares(batch), usual, 8)
 	add("string", stringForm, usual)
 	add("parse", parsing, usual, 2)
 	add("put", putting, []int{2})
+	// One operation to a call, as YuniKorn and YARN make them.
+	add("fit-single", fitting(resources.Table.FitIn, false, 1), usual, 2)
+	add("add-single", arithmetic(resources.Table.Add, false, 1), usual)
+	add("shares-single", shares(1), usual)
 	// Hostile to flat.
 	add("fit-first-lacks", firstTypeLacks, []int{32})
-	add("min-sparse", arithmetic(resources.Table.Min, true), []int{8})
+	add("min-sparse", arithmetic(resources.Table.Min, true, batch), []int{8})
 	add("shares-tied", tiedShares, []int{8})
-	return rows
+	return f
 }
 
 // A resourceBench makes values over a number of types, all known to its table.
@@ -61,7 +67,7 @@ type resourceBench struct {
 	names []string
 }
 
-func resourceWorkload(types int, w func(*resourceBench) func(turn int) int) workload[resources.Constructor] {
+func resourceWorkload(types int, w func(*resourceBench) func(turn int) int) func(testing.TB, resources.Constructor, *rand.Rand) func() int {
 	return func(tb testing.TB, design resources.Constructor, rng *rand.Rand) func() int {
 		b := &resourceBench{rng, tb, design(resources.NewRegistry()), []string{resources.Memory, resources.CPU}}
 		for len(b.names) < types {
@@ -146,19 +152,22 @@ func drawBatches[T any](draw func() T) *[batches][batch]T {
 	return all
 }
 
-// fitting tests 20 asks against each room. Half of the asks fit, and the
+const asksPerRoom = 20
+
+// fitting tests asks against rooms, perCall at a time. Half of the asks fit, and the
 // others fail on one random type.
-func fitting(fit func(resources.Table, resources.Ref, []resources.Ref, []bool), sparse bool) func(*resourceBench) func(int) int {
-	const perRoom = 20
+func fitting(fit func(resources.Table, resources.Ref, []resources.Ref, []bool), sparse bool, perCall int) func(*resourceBench) func(int) int {
 	return func(b *resourceBench) func(int) int {
-		rooms := b.pool(batch/perRoom, func() []int { return b.counts(100, 200, false) })
+		rooms := b.pool(batch/asksPerRoom, func() []int { return b.counts(100, 200, false) })
 		pool := append(b.ordinary(poolSize/2, sparse),
 			b.pool(poolSize/2, func() []int { return b.spoil(b.counts(1, 100, sparse)) })...)
 		asks := drawBatches(func() resources.Ref { return b.pick(pool) })
 		fits := make([]bool, batch)
 		return func(turn int) int {
 			for i, room := range rooms {
-				fit(b.table, room, asks[turn][i*perRoom:][:perRoom], fits[i*perRoom:])
+				for at := i * asksPerRoom; at < (i+1)*asksPerRoom; at += perCall {
+					fit(b.table, room, asks[turn][at:at+perCall], fits[at:])
+				}
 			}
 			return count(fits[batch-8:])
 		}
@@ -181,7 +190,7 @@ func firstTypeLacks(b *resourceBench) func(int) int {
 }
 
 // arithmetic writes to values that are not operands, so nothing accumulates.
-func arithmetic(apply func(resources.Table, []resources.Op), sparse bool) func(*resourceBench) func(int) int {
+func arithmetic(apply func(resources.Table, []resources.Op), sparse bool, perCall int) func(*resourceBench) func(int) int {
 	return func(b *resourceBench) func(int) int {
 		pool, results := b.ordinary(poolSize, sparse), b.ordinary(16, sparse)
 		ops := drawBatches(func() resources.Op {
@@ -189,7 +198,9 @@ func arithmetic(apply func(resources.Table, []resources.Op), sparse bool) func(*
 		})
 		calc := resources.Calc{Table: b.table}
 		return func(turn int) int {
-			apply(b.table, ops[turn][:])
+			for at := 0; at < batch; at += perCall {
+				apply(b.table, ops[turn][at:at+perCall])
+			}
 			return count([]bool{calc.FitIn(results[0], pool[turn])})
 		}
 	}
@@ -213,19 +224,23 @@ func equality(b *resourceBench) func(int) int {
 	}
 }
 
-func shares(b *resourceBench) func(int) int { return sharesOf(b, b.ordinary(poolSize, false)) }
+func shares(perCall int) func(*resourceBench) func(int) int {
+	return func(b *resourceBench) func(int) int { return sharesOf(b, perCall, b.ordinary(poolSize, false)) }
+}
 
 // tiedShares gives every value the same dominant share.
 func tiedShares(b *resourceBench) func(int) int {
-	return sharesOf(b, b.pool(poolSize, func() []int { return append([]int{900}, b.counts(1, 100, false)[1:]...) }))
+	return sharesOf(b, batch, b.pool(poolSize, func() []int { return append([]int{900}, b.counts(1, 100, false)[1:]...) }))
 }
 
-func sharesOf(b *resourceBench, pool []resources.Ref) func(int) int {
+func sharesOf(b *resourceBench, perCall int, pool []resources.Ref) func(int) int {
 	total := b.store(b.counts(1000, 2000, false))
 	ops := drawBatches(func() resources.Op { return resources.Op{Left: b.pick(pool), Right: b.pick(pool)} })
 	order := make([]int, batch)
 	return func(turn int) int {
-		b.table.CompareShares(total, ops[turn][:], order)
+		for at := 0; at < batch; at += perCall {
+			b.table.CompareShares(total, ops[turn][at:at+perCall], order[at:])
+		}
 		return order[0] + 3*order[1] + 9*order[2]
 	}
 }

@@ -1,57 +1,45 @@
 package bench
 
 import (
-	"slices"
+	"math/rand/v2"
 	"testing"
+
+	"github.com/benchrun/benchrun/family"
+	"github.com/benchrun/benchrun/impls/asks"
+	"github.com/benchrun/benchrun/impls/headroom"
+	"github.com/benchrun/benchrun/impls/nodes"
+	"github.com/benchrun/benchrun/impls/resources"
 )
 
-// checkRows runs the representative rows, which between them use every kind of
-// state, and expects all variants to see the same things.
-func checkRows[F any](t *testing.T, rows []row[F]) {
-	for _, r := range rows {
-		if !r.short {
-			continue
-		}
-		var want []int
-		for _, v := range r.variants {
-			operation := r.workload(t, v.New, seeded(t))
-			got := []int{operation(), operation(), operation()}
-			if want == nil {
-				want = got
-			}
-			if !slices.Equal(got, want) {
-				t.Errorf("%s: %s saw %v, but %s saw %v", r.name, v.Name, got, r.variants[0].Name, want)
-			}
-		}
-	}
-}
-
+// The representative rows between them use every kind of state.
 func TestVariantsGetTheSameWork(t *testing.T) {
-	t.Run("Asks", func(t *testing.T) { checkRows(t, askRows()) })
-	t.Run("Resources", func(t *testing.T) { checkRows(t, resourceRows()) })
-	t.Run("Nodes", func(t *testing.T) { checkRows(t, nodeRows()) })
-	t.Run("Headroom", func(t *testing.T) { checkRows(t, headroomRows()) })
-	t.Run("Cycle", func(t *testing.T) { checkRows(t, cycleRows(new(int))) })
+	t.Run("Asks", askFamily(t, true).Test)
+	t.Run("Resources", resourceFamily(true).Test)
+	t.Run("Nodes", nodeFamily(true).Test)
+	t.Run("Headroom", headroomFamily(true).Test)
+	t.Run("Cycle", cycleFamily(t, true).Test)
 }
 
-func checkAllocations[F any](t *testing.T, rows []row[F], variant string) {
-	for _, r := range rows {
-		if !r.short {
-			continue
-		}
-		design, err := r.variants.Find(variant)
-		must(t, err)
-		operation := r.workload(t, design, seeded(t))
+func checkAllocations[F any](t *testing.T, variants family.List[F], ours string, workloads ...func(testing.TB, F, *rand.Rand) func() int) {
+	design, err := variants.Find(ours)
+	must(t, err)
+	for i, setUp := range workloads {
+		operation := setUp(t, design, rand.New(rand.NewPCG(1, 0)))
 		// The average is rounded down, so a buffer that grows once does not count.
 		if allocs := testing.AllocsPerRun(50, func() { operation() }); allocs != 0 {
-			t.Errorf("%s: %s allocates %v times an operation", r.name, variant, allocs)
+			t.Errorf("%s allocates %v times an operation in workload %d", ours, allocs, i)
 		}
 	}
 }
 
 func TestOurDesignsDoNotAllocate(t *testing.T) {
-	checkAllocations(t, askRows(), "bitmap")
-	checkAllocations(t, resourceRows(), "flat")
-	checkAllocations(t, nodeRows(), "dense")
-	checkAllocations(t, headroomRows(), "watch")
+	mix := askMix{n: 1000, priorities: 4, perSecond: 8}
+	checkAllocations(t, asks.Variants, "bitmap", walkAsks(mix), replaceAsks(mix), churnAsks(mix), loadAsks(mix), drainAsks(mix))
+	checkAllocations(t, resources.Variants, "flat", resourceWorkload(8, fitting(resources.Table.FitIn, false, asksPerRoom)),
+		resourceWorkload(32, arithmetic(resources.Table.Add, false, batch)), resourceWorkload(8, shares(batch)), resourceWorkload(2, parsing))
+	checkAllocations(t, nodes.Variants, "dense",
+		nodeLoad{nodes: 5000, reads: 1, write: (*nodeBench).swapNode, lists: []nodes.Kind{nodes.All}}.workload,
+		nodeLoad{nodes: 5000, reads: 1, write: (*nodeBench).restartPod, lists: []nodes.Kind{nodes.WithAffinity}}.workload)
+	checkAllocations(t, headroom.Variants, "watch", headroomLoad{asks: 10_000, shapes: 100, releases: 10}.workload,
+		headroomLoad{asks: 10_000, shapes: 100, releases: 100, limit: queueBinds, draw: lopsided}.workload)
 }

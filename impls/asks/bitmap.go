@@ -11,7 +11,7 @@ import (
 // order is next read, so a burst is sorted once, and an ask that leaves before
 // then is never filed at all.
 type bitmap struct {
-	keyTable
+	keyMap
 	inbox []*Ask // an ask here has no bucket, and its slot is its index
 
 	ranked  []*bucket // highest priority first
@@ -32,19 +32,6 @@ const listAfter = 2
 const recentBuckets = 31
 
 func newBitmap() Order { return new(bitmap) }
-
-func (o *bitmap) All(visit func(*Ask)) {
-	for _, a := range o.inbox {
-		visit(a)
-	}
-	for _, b := range o.ranked {
-		for _, a := range b.asks {
-			if a != nil {
-				visit(a)
-			}
-		}
-	}
-}
 
 func (o *bitmap) Load(sorted []*Ask) {
 	for _, b := range o.ranked {

@@ -8,11 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/benchrun/benchrun/impls"
-	"github.com/benchrun/benchrun/impls/internal/conform"
+	"github.com/benchrun/benchrun/family"
 )
 
-type checker = conform.Checker
+type checker = family.Checker
 
 // state is all that a queue shows.
 type state struct {
@@ -36,8 +35,8 @@ func ask(key string, priority int32, created int64) *Ask {
 }
 
 // onABC checks a rule on a queue that walks as C, B, A.
-func onABC(rule string, check func(c *checker, q *Queue, first *Ask), want state) conform.Case[Constructor] {
-	return conform.Case[Constructor]{Rule: rule, Check: func(c *checker, design Constructor) {
+func onABC(rule string, check func(c *checker, q *Queue, first *Ask), want state) family.Rule[Constructor] {
+	return family.Rule[Constructor]{Name: rule, Check: func(c *checker, design Constructor) {
 		q, first := New(design), ask("C", 35, 5)
 		add(c, q, ask("A", 10, 10), ask("B", 25, 10), first)
 		check(c, q, first)
@@ -51,7 +50,7 @@ func add(c *checker, q *Queue, asks ...*Ask) {
 	}
 }
 
-var suite = append(conform.Suite[Constructor]{
+var rules = []family.Rule[Constructor]{
 	onABC("an unknown key is ignored", func(_ *checker, q *Queue, _ *Ask) { q.Remove("D") }, state{"C B A", 35, 3, 0}),
 	onABC("the empty key drops all", func(_ *checker, q *Queue, _ *Ask) { q.Remove("") }, state{Top: NoPriority}),
 	onABC("ties keep arrival order and leave singly", func(c *checker, q *Queue, _ *Ask) {
@@ -95,8 +94,9 @@ var suite = append(conform.Suite[Constructor]{
 		c.Is("unknown", q.Resize("D", 4), ErrUnknown)
 		c.Is("zero", q.Resize("B", 0), ErrEmpty)
 	}, state{"B A", 25, 5, 7}),
-	{Rule: "a long queue drains in order and refills", Check: checkLongQueue},
-}, conform.Random(12, compareWithModel)...)
+	{Name: "a long queue drains in order and refills", Check: checkLongQueue},
+	{Name: "agrees with the model", Check: compareWithModel, Seeds: 12},
+}
 
 func checkLongQueue(c *checker, design Constructor) {
 	all := make([]*Ask, 9000)
@@ -149,36 +149,41 @@ func (m model) state() state {
 	return s
 }
 
-func compareWithModel(c *checker, design Constructor, rng *rand.Rand) {
+func compareWithModel(c *checker, design Constructor) {
+	rng := c.Rand()
 	size := []int{4, 40, 400}[rng.IntN(3)]
 	priorities, disorder := []int32{1, 3, 200}[rng.IntN(3)], []int64{1, 5, 1000}[rng.IntN(3)]
 	var m model
 	var made int64
-	arrive := func(allocated int32) *Ask {
+	arrive := func(rng *rand.Rand, allocated int32) *Ask {
 		made++
 		a := ask(fmt.Sprint("ask", made), rng.Int32N(priorities)-1, made/4+rng.Int64N(disorder))
 		a.Size, a.Wanted, a.Allocated = 1+rng.Int64N(9), 1+rng.Int32N(4)/3-allocated, allocated
 		m = append(m, modelEntry{*a, a})
+		c.Logf("%s arrives: priority %d, created %d, wanted %d", a.Key, a.Priority, a.Created, a.Wanted)
 		return a
 	}
 	var restored []*Ask
 	for range rng.IntN(size) {
-		restored = append(restored, arrive(rng.Int32N(2)))
+		restored = append(restored, arrive(rng, rng.Int32N(2)))
 	}
 	q, err := Restore(design, restored)
 	c.Is("Restore", err, nil)
-	for step := 0; step < 2500 && c.OK(); step++ {
+	for _, rng := range c.Steps(2500) {
 		i := rng.IntN(size)
 		switch action := rng.IntN(1000); {
 		case action == 0:
+			c.Logf("remove all")
 			q.Remove("")
 			m = nil
 		case i >= len(m):
-			add(c, q, arrive(0))
+			add(c, q, arrive(rng, 0))
 		case action < 350:
+			c.Logf("remove %s", m[i].Key)
 			q.Remove(m[i].Key)
 			m = slices.Delete(m, i, i+1)
 		case action < 800:
+			c.Logf("allocate %s", m[i].Key)
 			c.Equal("Allocate succeeds", q.Allocate(m[i].original) == nil, m[i].Wanted > 0)
 			if m[i].Wanted > 0 {
 				m[i].Wanted, m[i].Allocated = m[i].Wanted-1, m[i].Allocated+1
@@ -188,6 +193,7 @@ func compareWithModel(c *checker, design Constructor, rng *rand.Rand) {
 			for j := i; j < min(i+3, len(m)); j++ {
 				if m[j].Allocated > 0 {
 					m[j].Wanted, m[j].Allocated = m[j].Wanted+1, m[j].Allocated-1
+					c.Logf("deallocate %s", m[j].Key)
 					batch = append(batch, m[j].original)
 				}
 			}
@@ -197,13 +203,22 @@ func compareWithModel(c *checker, design Constructor, rng *rand.Rand) {
 			// A design may remember a walk that it has repeated.
 			want := m.state()
 			for range 1 + rng.IntN(4) {
-				c.Equal(fmt.Sprint("after step ", step), stateOf(q), want)
+				c.Equal("queue", stateOf(q), want)
 			}
+			keys := strings.Fields(want.Walk)
+			stopAfter, visited := 1+rng.IntN(len(keys)+1), 0
+			q.Walk(func(*Ask) bool {
+				visited++
+				return visited < stopAfter
+			})
+			c.Equal("visits of a walk that is told to stop", visited, min(stopAfter, len(keys)))
 		}
 	}
 }
 
-func TestVariantsConform(t *testing.T) { suite.Passes(t, Variants) }
+var suite = family.Family[Constructor]{Variants: Variants, Rules: rules}
+
+func TestVariantsConform(t *testing.T) { suite.Test(t) }
 
 // firstOfTies removes the first of a tied group, whichever was asked for.
 type firstOfTies struct{ sortOnInsert }
@@ -217,11 +232,25 @@ type neverRevives struct{ Order }
 
 func (neverRevives) Revive([]*Ask) {}
 
+// runsOn ignores "stop" once bitmap walks its kept list.
+type runsOn struct{ bitmap }
+
+func (o *runsOn) Walk(visit func(*Ask) bool) {
+	kept := o.fullWalks == listAfter
+	o.bitmap.Walk(func(a *Ask) bool { return visit(a) || kept })
+}
+
 func TestSuiteCatchesBrokenVariants(t *testing.T) {
-	suite.Catches(t, impls.List[Constructor]{
+	faults := family.List[Constructor]{
 		{Name: "first of ties", New: func() Order { return new(firstOfTies) }},
+		{Name: "runs on", New: func() Order { return new(runsOn) }},
 		{Name: "never revives", New: func() Order { return neverRevives{newBTree()} }},
-	})
+	}
+	for _, broken := range faults {
+		if suite.Check(broken.New) == nil {
+			t.Errorf("the suite passed %q", broken.Name)
+		}
+	}
 }
 
 func TestRestoreRefusesARepeatedKeyAndFreesTheAsks(t *testing.T) {

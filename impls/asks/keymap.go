@@ -1,6 +1,6 @@
 package asks
 
-// keyMap is the tickets' Index: a Go map.
+// keyMap is the Index of every design here, so that only their orders differ.
 type keyMap struct{ byKey map[string]*Ask }
 
 func (m *keyMap) Reset(room int) {
@@ -28,4 +28,15 @@ func (m *keyMap) All(visit func(*Ask)) {
 	for _, a := range m.byKey {
 		visit(a)
 	}
+}
+
+// scanForTop finds the highest pending priority with no help from any order.
+func (m *keyMap) scanForTop() int32 {
+	top := int32(NoPriority)
+	for _, a := range m.byKey {
+		if a.Wanted > 0 {
+			top = max(top, a.Priority)
+		}
+	}
+	return top
 }

@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/benchrun/benchrun/impls"
+	"github.com/benchrun/benchrun/family"
 )
 
 // NoPriority is the top priority of a queue with nothing pending.
@@ -80,10 +80,12 @@ type Order interface {
 type Constructor func() Order
 
 // Variants are the designs, baseline first.
-var Variants = impls.List[Constructor]{
+var Variants = family.List[Constructor]{
 	{Name: "resort", New: newResort},
 	{Name: "btree", New: newBTree},
 	{Name: "sort-on-add", New: newSortOnAdd},
 	{Name: "sort-on-insert", New: newSortOnInsert},
+	{Name: "shipped", New: newShipped},
+	{Name: "cursor", New: newCursor},
 	{Name: "bitmap", New: newBitmap},
 }

@@ -31,12 +31,4 @@ func (o *resort) Walk(visit func(*Ask) bool) {
 	}
 }
 
-func (o *resort) Top() int32 {
-	top := int32(NoPriority)
-	for _, a := range o.byKey {
-		if a.Wanted > 0 {
-			top = max(top, a.Priority)
-		}
-	}
-	return top
-}
+func (o *resort) Top() int32 { return o.scanForTop() }

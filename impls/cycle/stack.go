@@ -5,7 +5,7 @@
 package cycle
 
 import (
-	"github.com/benchrun/benchrun/impls"
+	"github.com/benchrun/benchrun/family"
 	"github.com/benchrun/benchrun/impls/resources"
 )
 
@@ -18,10 +18,13 @@ var (
 	incremental = Stack{Asks: "bitmap", Resources: "flat", Nodes: "dense", Headroom: "watch"}
 )
 
-// Stacks are every family's baseline, its best ticket design, and its best.
-var Stacks = impls.List[Stack]{
+// Stacks run from every family's baseline to our design of each.
+var Stacks = family.List[Stack]{
 	{Name: "baseline", New: baseline},
+	{Name: "shipped", New: Stack{Asks: "shipped", Resources: "map", Nodes: "cached", Headroom: "uncached"}},
+	{Name: "small-fixes", New: Stack{Asks: "cursor", Resources: "map", Nodes: "cached-guard", Headroom: "uncached"}},
 	{Name: "tickets", New: tickets},
+	{Name: "rivals", New: Stack{Asks: "btree", Resources: "array", Nodes: "snapshot", Headroom: "cached"}},
 	{Name: "incremental", New: incremental},
 }
 
@@ -29,8 +32,8 @@ var Stacks = impls.List[Stack]{
 // of that family, and without-X is the best stack with that family's baseline.
 var Ablations = append(swapEach("only-", baseline, incremental), swapEach("without-", incremental, baseline)...)
 
-func swapEach(prefix string, most, one Stack) impls.List[Stack] {
-	return impls.List[Stack]{
+func swapEach(prefix string, most, one Stack) family.List[Stack] {
+	return family.List[Stack]{
 		{Name: prefix + "asks", New: Stack{one.Asks, most.Resources, most.Nodes, most.Headroom}},
 		{Name: prefix + "resources", New: Stack{most.Asks, one.Resources, most.Nodes, most.Headroom}},
 		{Name: prefix + "nodes", New: Stack{most.Asks, most.Resources, one.Nodes, most.Headroom}},
@@ -40,11 +43,11 @@ func swapEach(prefix string, most, one Stack) impls.List[Stack] {
 
 // Tables is the best stack on each resource table, the floor first. YARN
 // measured its tables this way, by the throughput of a whole scheduler.
-func Tables() (stacks impls.List[Stack]) {
+func Tables() (stacks family.List[Stack]) {
 	for _, name := range append([]string{"fixed"}, resources.Variants.Names()...) {
 		stack := incremental
 		stack.Resources = name
-		stacks = append(stacks, impls.Variant[Stack]{Name: name, New: stack})
+		stacks = append(stacks, family.Variant[Stack]{Name: name, New: stack})
 	}
 	return stacks
 }

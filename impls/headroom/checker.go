@@ -4,7 +4,7 @@
 package headroom
 
 import (
-	"github.com/benchrun/benchrun/impls"
+	"github.com/benchrun/benchrun/family"
 	"github.com/benchrun/benchrun/impls/resources"
 )
 
@@ -24,7 +24,7 @@ type Checker interface {
 type Constructor func(*Ledger) Checker
 
 // Variants are the designs, baseline first.
-var Variants = impls.List[Constructor]{
+var Variants = family.List[Constructor]{
 	{Name: "uncached", New: newUncached},
 	{Name: "cached", New: newCached},
 	{Name: "watch", New: newWatch},

@@ -2,12 +2,10 @@ package headroom
 
 import (
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
-	"github.com/benchrun/benchrun/impls"
-	"github.com/benchrun/benchrun/impls/internal/conform"
+	"github.com/benchrun/benchrun/family"
 	"github.com/benchrun/benchrun/impls/resources"
 )
 
@@ -22,14 +20,14 @@ func (v value) amounts() (amounts []resources.Amount) {
 
 // A fixture is a ledger with a root, a parent and two leaves, in that order.
 type fixture struct {
-	*conform.Checker
+	*family.Checker
 	*Ledger
 	queues [4]*Queue
 }
 
 const root, parent, leaf1, leaf2 = 0, 1, 2, 3
 
-func newFixture(c *conform.Checker, design Constructor, table resources.Constructor) *fixture {
+func newFixture(c *family.Checker, design Constructor, table resources.Constructor) *fixture {
 	l, err := New(design, table(resources.NewRegistry()))
 	c.Is("New", err, nil)
 	top := l.AddQueue(nil)
@@ -73,15 +71,15 @@ func (f *fixture) admits(app *App, amount value, want bool) *Ask {
 	return ask
 }
 
-func rule(text string, check func(*fixture)) conform.Case[Constructor] {
-	return conform.Case[Constructor]{Rule: text, Check: func(c *conform.Checker, design Constructor) {
+func rule(text string, check func(*fixture)) family.Rule[Constructor] {
+	return family.Rule[Constructor]{Name: text, Check: func(c *family.Checker, design Constructor) {
 		for _, table := range resources.Variants {
 			check(newFixture(c, design, table.New))
 		}
 	}}
 }
 
-var suite = append(conform.Suite[Constructor]{
+var rules = []family.Rule[Constructor]{
 	rule("without limits everything fits", func(f *fixture) {
 		f.max(leaf1, value{"a": 0})
 		app := f.using(leaf1, value{"a": 5}, "ann")
@@ -150,12 +148,22 @@ var suite = append(conform.Suite[Constructor]{
 		f.max(parent, nil)
 		f.Equal("without a limit", f.Admits(app), true)
 	}),
-}, conform.Random(16, func(c *conform.Checker, design Constructor, rng *rand.Rand) {
-	table := resources.Variants[rng.IntN(len(resources.Variants))]
-	compareWithModel(newFixture(c, design, table.New), rng)
-})...)
+	rule("a refusal ends when its type stops being limited", func(f *fixture) {
+		f.max(leaf1, value{"a": 0, "b": 5})
+		app := f.using(leaf1, nil, "ann")
+		f.admits(app, value{"a": 1}, false)
+		f.max(leaf1, value{"b": 5})
+		f.Equal("Admits", f.Admits(app), true)
+	}),
+	{Name: "agrees with the model", Seeds: 16, Check: func(c *family.Checker, design Constructor) {
+		table := resources.Variants[c.Rand().IntN(len(resources.Variants))]
+		compareWithModel(newFixture(c, design, table.New))
+	}},
+}
 
-func TestVariantsConform(t *testing.T) { suite.Passes(t, Variants) }
+var suite = family.Family[Constructor]{Variants: Variants, Rules: rules}
+
+func TestVariantsConform(t *testing.T) { suite.Test(t) }
 
 // ownUsageOnly keeps a refusal until the user's own account in the leaf changes.
 type ownUsageOnly struct {
@@ -180,9 +188,23 @@ type missesNewAsks struct{ Checker }
 
 func (missesNewAsks) Submitted(*App, resources.Ref) {}
 
+// missesNewLimits is cached without its test of when a limit was last set.
+type missesNewLimits struct{ *cached }
+
+func (c missesNewLimits) Admits(app *App) bool {
+	c.ledger.limitsSet = 0
+	return c.cached.Admits(app)
+}
+
 func TestSuiteCatchesBrokenVariants(t *testing.T) {
-	suite.Catches(t, impls.List[Constructor]{
+	faults := family.List[Constructor]{
 		{Name: "own usage only", New: func(l *Ledger) Checker { return ownUsageOnly{newUncached(l), map[*App]uint64{}} }},
+		{Name: "misses new limits", New: func(l *Ledger) Checker { return missesNewLimits{newCached(l).(*cached)} }},
 		{Name: "misses new asks", New: func(l *Ledger) Checker { return missesNewAsks{newCached(l)} }},
-	})
+	}
+	for _, broken := range faults {
+		if suite.Check(broken.New) == nil {
+			t.Errorf("the suite passed %q", broken.Name)
+		}
+	}
 }

@@ -3,7 +3,6 @@ package headroom
 import (
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/benchrun/benchrun/impls/resources"
@@ -71,6 +70,7 @@ func (m *model) admits(app *modelApp) bool {
 }
 
 func (m *model) setLimit(f *fixture, s scope, limit value) {
+	f.Logf("limit %+v to %v", s, limit)
 	switch {
 	case s.user != "":
 		f.userLimit(s.queue, s.user, limit)
@@ -84,7 +84,8 @@ func (m *model) setLimit(f *fixture, s scope, limit value) {
 	}
 }
 
-func compareWithModel(f *fixture, rng *rand.Rand) {
+func compareWithModel(f *fixture) {
+	rng := f.Rand()
 	users, groups := []string{"ann", "bob", "cy", Wildcard}, []string{"dev", "ops"}
 	draw := func(least, most int64) value {
 		v := value{}
@@ -109,7 +110,7 @@ func compareWithModel(f *fixture, rng *rand.Rand) {
 		}
 		m.apps = append(m.apps, app)
 	}
-	for step := 0; step < 1500 && f.OK(); step++ {
+	for _, rng = range f.Steps(1500) {
 		app := m.apps[rng.IntN(len(m.apps))]
 		switch action := rng.IntN(20); {
 		case action < 1:
@@ -123,14 +124,17 @@ func compareWithModel(f *fixture, rng *rand.Rand) {
 				amount = value{resources.CPU: cpu, resources.Memory: 100 - cpu}
 			}
 			ask := modelAsk{&Ask{Amount: f.put(amount)}, amount}
+			f.Logf("application %d asks for %v", app.id, amount)
 			f.Submit(app.App, ask.Ask)
 			app.pending = append(app.pending, ask)
 		case action < 15 && len(app.pending) > 0:
 			i := rng.IntN(len(app.pending))
 			ask := app.pending[i]
 			app.pending = slices.Delete(app.pending, i, i+1)
+			f.Logf("application %d withdraws %v", app.id, ask.amount)
 			f.Withdraw(ask.Ask)
 			if rng.IntN(2) == 0 && len(app.running) < 3 {
+				f.Logf("and runs it")
 				f.Allocate(app.App, ask.Amount)
 				app.running = append(app.running, ask)
 			} else {
@@ -138,12 +142,13 @@ func compareWithModel(f *fixture, rng *rand.Rand) {
 				f.Is("Put", f.table.Put(ask.Amount, draw(500, 9).amounts()), nil)
 			}
 		case action > 16 && len(app.running) > 0:
+			f.Logf("application %d releases %v", app.id, app.running[0].amount)
 			f.Release(app.App, app.running[0].Amount)
 			app.running = app.running[1:]
 		}
 		for range rng.IntN(4) {
 			app = m.apps[rng.IntN(len(m.apps))]
-			f.Equal(fmt.Sprint("Admits after step ", step), f.Admits(app.App), m.admits(app))
+			f.Equal(fmt.Sprint("Admits of application ", app.id), f.Admits(app.App), m.admits(app))
 			if rng.IntN(4) == 0 {
 				f.room(app.App, m.room(app))
 			}

@@ -50,3 +50,11 @@ func (c *cached) build(list Kind) {
 
 // shared hides spare capacity, so that two readers' appends cannot collide.
 func shared(nodes []*Node) []*Node { return nodes[:len(nodes):len(nodes)] }
+
+// guarded is cached with the test that YUNIKORN-1882 gave a pod's arrival
+// applied to its removal too: only the sub-lists that the pod was on are discarded.
+type guarded struct{ cached }
+
+func newGuarded(byName map[string]*Node) Lister { return &guarded{cached{records: byName}} }
+
+func (g *guarded) PodRemoved(_ *Node, p *Pod) { g.discard(WithAffinity, p.Terms.narrowest()) }

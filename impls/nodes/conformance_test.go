@@ -3,18 +3,16 @@ package nodes
 import (
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 
-	"github.com/benchrun/benchrun/impls"
-	"github.com/benchrun/benchrun/impls/internal/conform"
+	"github.com/benchrun/benchrun/family"
 )
 
-type checker = conform.Checker
+type checker = family.Checker
 
 // lists is the three lists, each as its sorted entries.
 type lists [kinds]string
@@ -46,8 +44,8 @@ func contents(n *Node) string {
 }
 
 // onAB checks a rule on a cache of nodes a and b whose lists have been read.
-func onAB(rule string, check func(c *checker, cache *Cache, expect func(...string))) conform.Case[Constructor] {
-	return conform.Case[Constructor]{Rule: rule, Check: func(c *checker, design Constructor) {
+func onAB(rule string, check func(c *checker, cache *Cache, expect func(...string))) family.Rule[Constructor] {
+	return family.Rule[Constructor]{Name: rule, Check: func(c *checker, design Constructor) {
 		cache := New(design)
 		expect := func(names ...string) {
 			var want lists
@@ -62,7 +60,7 @@ func onAB(rule string, check func(c *checker, cache *Cache, expect func(...strin
 	}}
 }
 
-var suite = append(conform.Suite[Constructor]{
+var rules = []family.Rule[Constructor]{
 	onAB("nodes leave, and unknown ones are ignored", func(c *checker, cache *Cache, expect func(...string)) {
 		cache.RemoveNode("a")
 		cache.RemoveNode("x")
@@ -109,7 +107,8 @@ var suite = append(conform.Suite[Constructor]{
 		})
 	}),
 	onAB("concurrent readers see whole changes", checkConcurrentReaders),
-}, conform.Random(8, compareWithModel)...)
+	{Name: "agrees with the model", Check: compareWithModel, Seeds: 8},
+}
 
 // checkConcurrentReaders moves a pod and swaps a spare node while others read.
 func checkConcurrentReaders(c *checker, cache *Cache, _ func(...string)) {
@@ -162,26 +161,30 @@ func (m model) lists() (l lists) {
 	return l
 }
 
-func compareWithModel(c *checker, design Constructor, rng *rand.Rand) {
+func compareWithModel(c *checker, design Constructor) {
 	cache, m := New(design), model{map[string]int32{}, map[string]Pod{}}
-	size, readEvery := 2+rng.IntN(14), 1+rng.IntN(6)
-	for step := 0; step < 1000 && c.OK(); step++ {
+	size, readEvery := 2+c.Rand().IntN(14), 1+c.Rand().IntN(6)
+	for _, rng := range c.Steps(1000) {
 		node, key := fmt.Sprint("node", rng.IntN(size)), fmt.Sprint("pod", rng.IntN(2*size))
 		switch action := rng.IntN(10); {
 		case action < 3:
 			m.racks[node] = rng.Int32N(9)
+			c.Logf("set %s in rack %d", node, m.racks[node])
 			cache.SetNode(node, Labels{Rack: m.racks[node]})
 		case action < 4:
 			_, known := m.racks[node]
+			c.Logf("remove %s", node)
 			before := len(m.pods)
 			delete(m.racks, node)
 			maps.DeleteFunc(m.pods, func(_ string, p Pod) bool { return known && p.Node == node && p.Assumed })
 			c.Equal("unplaced pods", len(cache.RemoveNode(node)), before-len(m.pods))
 		case action < 8:
 			p := Pod{Key: key, Node: node, Terms: Terms(rng.IntN(16) & rng.IntN(16)), Assumed: rng.IntN(3) == 0}
+			c.Logf("set %+v", p)
 			m.pods[key] = p
 			cache.SetPod(&p)
 		default:
+			c.Logf("remove %s", key)
 			delete(m.pods, key)
 			cache.RemovePod(key)
 		}
@@ -189,13 +192,15 @@ func compareWithModel(c *checker, design Constructor, rng *rand.Rand) {
 			cache.Read(func(v View) {
 				_, known := m.racks[node]
 				c.Equal("node is known", v.Node(node) != nil, known)
-				c.Equal(fmt.Sprint("after step ", step), listsOf(v, contents), m.lists())
+				c.Equal("lists", listsOf(v, contents), m.lists())
 			})
 		}
 	}
 }
 
-func TestVariantsConform(t *testing.T) { suite.Passes(t, Variants) }
+var suite = family.Family[Constructor]{Variants: Variants, Rules: rules}
+
+func TestVariantsConform(t *testing.T) { suite.Test(t) }
 
 type missesPodRemoval struct{ Lister }
 
@@ -206,8 +211,13 @@ type missesJoin struct{ Lister }
 func (missesJoin) Joined(*Node) {}
 
 func TestSuiteCatchesBrokenVariants(t *testing.T) {
-	suite.Catches(t, impls.List[Constructor]{
+	faults := family.List[Constructor]{
 		{Name: "misses a pod's removal", New: func(m map[string]*Node) Lister { return missesPodRemoval{newCached(m)} }},
 		{Name: "misses a join", New: func(m map[string]*Node) Lister { return missesJoin{newCached(m)} }},
-	})
+	}
+	for _, broken := range faults {
+		if suite.Check(broken.New) == nil {
+			t.Errorf("the suite passed %q", broken.Name)
+		}
+	}
 }

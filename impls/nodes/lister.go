@@ -2,7 +2,7 @@
 // from a scheduler's cache of nodes and their pods.
 package nodes
 
-import "github.com/benchrun/benchrun/impls"
+import "github.com/benchrun/benchrun/family"
 
 // A Kind is one of the three lists.
 type Kind int
@@ -93,9 +93,10 @@ type Lister interface {
 type Constructor func(byName map[string]*Node) Lister
 
 // Variants are the designs, baseline first.
-var Variants = impls.List[Constructor]{
+var Variants = family.List[Constructor]{
 	{Name: "copy", New: newCopy},
 	{Name: "cached", New: newCached},
+	{Name: "cached-guard", New: newGuarded},
 	{Name: "snapshot", New: newSnapshot},
 	{Name: "dense", New: newDense},
 }

@@ -6,19 +6,14 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
 
-	"github.com/benchrun/benchrun/impls"
-	"github.com/benchrun/benchrun/impls/internal/conform"
+	"github.com/benchrun/benchrun/family"
 )
 
-type (
-	checker = conform.Checker
-	suite   = conform.Suite[Constructor]
-)
+type checker = family.Checker
 
 func put(c *checker, t Table, v value) Ref {
 	r := t.New()
@@ -27,23 +22,26 @@ func put(c *checker, t Table, v value) Ref {
 }
 
 // twoTypeSuite is the part of the suite that fixed can pass too.
-var twoTypeSuite = append(suite{
-	{Rule: "quantities are read or refused", Check: checkParsing},
-}, conform.Random(6, func(c *checker, design Constructor, rng *rand.Rand) {
-	compareWithModel(c, design(NewRegistry()), generator{Rand: rng, twoTypes: true}, 2, 200)
-})...)
+var twoTypeSuite = family.Family[Constructor]{Variants: TwoTypeVariants, Rules: []family.Rule[Constructor]{
+	{Name: "quantities are read or refused", Check: checkParsing},
+	{Name: "equal shares tie, however they round", Check: checkTiedShares},
+	{Name: "agrees with the model", Seeds: 6, Check: func(c *checker, design Constructor) {
+		compareWithModel(c, design(NewRegistry()), generator{Rand: c.Rand(), twoTypes: true}, 2, 200)
+	}},
+}}
 
-var anyTypeSuite = slices.Concat(suite{
-	{Rule: "undefined room is none or unlimited", Check: checkFit},
-	{Rule: "arithmetic keeps types and saturates", Check: checkArithmetic},
-	{Rule: "undefined equals zero and nil only nil", Check: checkEqual},
-	{Rule: "shares compare from the largest down", Check: checkShares},
-	{Rule: "too many types are refused whole", Check: checkTooManyTypes},
-	{Rule: "tables register types at the same time", Check: checkConcurrentRegistration},
-}, conform.Random(18, func(c *checker, design Constructor, rng *rand.Rand) {
-	types := []int{2, 3, 4, 7, 9, 20, MaxTypes}[rng.IntN(7)]
-	compareWithModel(c, design(NewRegistry()), generator{Rand: rng}, types, 150)
-}))
+var anyTypeSuite = family.Family[Constructor]{Variants: Variants, Rules: []family.Rule[Constructor]{
+	{Name: "undefined room is none or unlimited", Check: checkFit},
+	{Name: "arithmetic keeps types and saturates", Check: checkArithmetic},
+	{Name: "undefined equals zero and nil only nil", Check: checkEqual},
+	{Name: "shares compare from the largest down", Check: checkShares},
+	{Name: "too many types are refused whole", Check: checkTooManyTypes},
+	{Name: "tables register types at the same time", Check: checkConcurrentRegistration},
+	{Name: "agrees with the model", Seeds: 18, Check: func(c *checker, design Constructor) {
+		types := []int{2, 3, 4, 7, 9, 20, MaxTypes}[c.Rand().IntN(7)]
+		compareWithModel(c, design(NewRegistry()), generator{Rand: c.Rand()}, types, 150)
+	}},
+}}
 
 func checkFit(c *checker, design Constructor) {
 	calc := Calc{Table: design(NewRegistry())}
@@ -107,6 +105,16 @@ func checkShares(c *checker, design Constructor) {
 	}
 }
 
+// checkTiedShares meets totals such as 49, whose inverse times 49 is not 1.
+func checkTiedShares(c *checker, design Constructor) {
+	calc := Calc{Table: design(NewRegistry())}
+	for n := int64(1); n < 200; n++ {
+		total := put(c, calc.Table, value{Memory: n, CPU: 1})
+		left, right := put(c, calc.Table, value{Memory: n, CPU: 0}), put(c, calc.Table, value{Memory: 0, CPU: 1})
+		c.Equal(fmt.Sprint("all of ", n, " against all of 1"), calc.CompareShares(total, left, right), 0)
+	}
+}
+
 func checkParsing(c *checker, design Constructor) {
 	t := design(NewRegistry())
 	r := t.New()
@@ -144,15 +152,13 @@ func checkConcurrentRegistration(c *checker, design Constructor) {
 	}
 	tables.Wait()
 	for i := range each {
-		if !each[i].OK() {
-			*c = each[i]
-		}
+		c.Is(fmt.Sprint("table ", i), each[i].Err(), nil)
 	}
 }
 
 func TestVariantsConform(t *testing.T) {
-	twoTypeSuite.Passes(t, TwoTypeVariants)
-	anyTypeSuite.Passes(t, Variants)
+	t.Run("two types", twoTypeSuite.Test)
+	t.Run("any types", anyTypeSuite.Test)
 }
 
 type undefinedIsZero struct{ Table }
@@ -164,10 +170,15 @@ type subtractsEveryType struct{ Table }
 func (t subtractsEveryType) SubExisting(ops []Op) { t.Sub(ops) }
 
 func TestSuiteCatchesBrokenVariants(t *testing.T) {
-	anyTypeSuite.Catches(t, impls.List[Constructor]{
+	faults := family.List[Constructor]{
 		{Name: "undefined is zero", New: func(r *Registry) Table { return undefinedIsZero{newArray(r)} }},
 		{Name: "subtracts every type", New: func(r *Registry) Table { return subtractsEveryType{newMap(r)} }},
-	})
+	}
+	for _, broken := range faults {
+		if anyTypeSuite.Check(broken.New) == nil {
+			t.Errorf("the suite passed %q", broken.Name)
+		}
+	}
 }
 
 // checkTooManyTypes lets a table that needs no registry accept them.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/benchrun/benchrun/impls/internal/conform"
+	"github.com/benchrun/benchrun/family"
 )
 
 // A value is the reference model. It shares no arithmetic with the variants.
@@ -159,13 +159,14 @@ func (g generator) quantities(v value) (quantities []Quantity, ok bool) {
 
 // compareWithModel runs random batches while the types grow to the given
 // number, so that old values meet new ones in both orders.
-func compareWithModel(c *conform.Checker, t Table, g generator, types, steps int) {
+func compareWithModel(c *family.Checker, t Table, g generator, types, steps int) {
 	const size = 8
 	g.names, g.wild = []string{Memory, CPU}, []int{3, 40, 1 << 30}[g.IntN(3)]
 	model := make([]value, size)
 	pick := func() Ref { return Ref(g.IntN(size)) }
 	set := func(r Ref) {
 		model[r] = g.value(model[pick()])
+		c.Logf("value %d = %v", r, model[r])
 		if quantities, ok := g.quantities(model[r]); ok && g.IntN(2) == 0 {
 			c.Is("Parse", t.Parse(r, quantities), nil)
 		} else {
@@ -185,9 +186,11 @@ func compareWithModel(c *conform.Checker, t Table, g generator, types, steps int
 		{"SubExisting", t.SubExisting, value.subExisting},
 		{"Min", t.Min, value.min},
 	}
-	for step := 0; step < steps && c.OK(); step++ {
+	naming := g.Rand
+	for step, rng := range c.Steps(steps) {
+		g.Rand = rng
 		for len(g.names) < min(types, 2+step*types*2/steps) {
-			g.names = append(g.names, fmt.Sprint("type", g.IntN(1000), "-", len(g.names)))
+			g.names = append(g.names, fmt.Sprint("type", naming.IntN(1000), "-", len(g.names)))
 		}
 		set(pick())
 		set(pick())
@@ -199,6 +202,7 @@ func compareWithModel(c *conform.Checker, t Table, g generator, types, steps int
 				model[op.Dst] = kind.model(model[op.Left], model[op.Right])
 			}
 		}
+		c.Logf("%s %+v", kind.name, ops)
 		kind.table(ops)
 		for _, op := range ops {
 			c.Equal(kind.name, t.Get(op.Dst), model[op.Dst].amounts())
@@ -211,7 +215,7 @@ func compareWithModel(c *conform.Checker, t Table, g generator, types, steps int
 	}
 }
 
-func compareReads(c *conform.Checker, t Table, model []value, room Ref, ops []Op) {
+func compareReads(c *family.Checker, t Table, model []value, room Ref, ops []Op) {
 	var asks []Ref
 	var want struct {
 		fit, fitUndef, equal []bool

@@ -5,7 +5,7 @@
 // nil. Arithmetic saturates at the limits of int64.
 package resources
 
-import "github.com/benchrun/benchrun/impls"
+import "github.com/benchrun/benchrun/family"
 
 // The two types that every cluster has.
 const (
@@ -76,7 +76,7 @@ type Arithmetic interface {
 type Constructor func(*Registry) Table
 
 // Variants are the tables that hold any value.
-var Variants = impls.List[Constructor]{
+var Variants = family.List[Constructor]{
 	{Name: "map", New: newMap},
 	{Name: "map-units", New: newMapUnits},
 	{Name: "array-units", New: newArrayUnits},
@@ -88,4 +88,4 @@ var Variants = impls.List[Constructor]{
 // TwoTypeVariants adds the floor, "fixed", whose values always define Memory
 // and CPU and nothing else.
 var TwoTypeVariants = append(Variants[:len(Variants):len(Variants)],
-	impls.Variant[Constructor]{Name: "fixed", New: newFixed})
+	family.Variant[Constructor]{Name: "fixed", New: newFixed})

@@ -1,10 +1,8 @@
-// Package impls holds interchangeable implementations of a scheduler's hot
-// paths, one family to a subpackage, and the cycle that combines them.
-package impls
+package family
 
 import "fmt"
 
-// A Variant is one named implementation. F is its family's constructor type.
+// A Variant is one named implementation. F is the type of its family's constructors.
 type Variant[F any] struct {
 	Name string
 	New  F
