@@ -95,6 +95,8 @@ func BenchmarkWork(b *testing.B) {
 	r := p.quick("run", "-no-profile=false", "-out=../run").wantExit(0)
 	if top := r.row("Work", metric.Time).Hotspots; len(top) == 0 || top[0].Function != "example.com/m.Spin" || top[0].Unit != metric.Time {
 		t.Errorf("the hotspots in time are %+v", top)
+	} else if callers := top[0].Callers; len(callers) != 1 || callers[0].Line != 9 {
+		t.Errorf("Spin is called from %+v", callers)
 	}
 	if top := r.row("Work", metric.Bytes).Hotspots; len(top) != 1 || top[0].File != "m_test.go" || top[0].Line != 10 || math.Round(top[0].Value) != 64 {
 		t.Errorf("the hotspots in bytes are %+v", top)

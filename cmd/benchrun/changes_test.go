@@ -123,7 +123,7 @@ func BenchmarkRewritten(b *testing.B) {
 	BenchmarkWork(b)
 }
 
-func BenchmarkLent(b *testing.B) { BenchmarkWork(b) }
+func BenchmarkPorted(b *testing.B) { BenchmarkWork(b) }
 
 func BenchmarkAdded(b *testing.B) {
 	New()
@@ -133,7 +133,7 @@ func BenchmarkAdded(b *testing.B) {
 	r := p.quick("gate").wantExit(1)
 	r.wantNote(r.wantValues("Sized", "cost/op", 8, 16), "base's version")
 	r.wantNote(r.wantValues("Input", "cost/op", 4, 8), "base's version")
-	r.wantNote(r.wantValues("Lent", "cost/op", 1, 2), "lent to base")
+	r.wantNote(r.wantValues("Ported", "cost/op", 1, 2), "ported to base")
 	if row := r.wantVerdict("Work", "cost/op", compare.Worse); strings.Contains(strings.Join(row.Notes, ""), "edited") {
 		t.Errorf("a new unit test counts as an edit to the benchmark: %q", row.Notes)
 	}
@@ -249,12 +249,12 @@ func TestAnEditLoopRelinksOnlyHead(t *testing.T) {
 	}
 }
 
-func TestAPackagesFirstBenchmarkIsLentToBase(t *testing.T) {
+func TestAPackagesFirstBenchmarkIsPortedToBase(t *testing.T) {
 	t.Parallel()
 	p := newRepo(t, strings.Replace(spinner, "Cost = 1", "Cost = 4", 1))
 	p.write(spinner + workBenchmark)
 	r := p.quick("gate").wantExit(0)
-	r.wantNote(r.wantValues("Work", "cost/op", 4, 1), "lent to base")
+	r.wantNote(r.wantValues("Work", "cost/op", 4, 1), "ported to base")
 	if len(r.Notices) != 1 {
 		t.Errorf("want only the notice about base: %q", r.Notices)
 	}

@@ -62,8 +62,8 @@ func (a *app) commands() []*cli.Command {
 		},
 		{
 			Name: "report", Usage: "Draw a saved run again", ArgsUsage: "DIR",
-			Description: "Prints it, and redraws the report files in DIR. Needs no source and measures nothing.\n\nExample:\n  benchrun report -format html .benchrun/2027-01-02T093000 > report.html",
-			Flags:       []cli.Flag{formatFlag()},
+			Description: "Prints it. Needs no source, measures nothing and changes no file.\n\nExample:\n  benchrun report -format html .benchrun/2027-01-02T093000 > report.html",
+			Flags:       []cli.Flag{formatFlag(), &cli.BoolFlag{Name: "redraw", Usage: "also rewrite the report files in DIR"}},
 			Action:      a.report,
 		},
 		{
@@ -130,14 +130,10 @@ func (a *app) report(_ context.Context, c *cli.Command) error {
 		return err
 	}
 	result := compare.Judge(run)
-	if err := a.print(c, result, dir); err != nil {
-		return err
+	if c.Bool("redraw") {
+		err = report.Save(dir, result)
 	}
-	// The folder may be read-only, and what was asked for is printed by now.
-	if err := report.Save(dir, result); err != nil {
-		fmt.Fprintln(a.stderr, "benchrun: the folder's own report files were left as they are:", err)
-	}
-	return nil
+	return errors.Join(err, a.print(c, result, dir))
 }
 
 func (a *app) diff(_ context.Context, c *cli.Command) error {

@@ -123,6 +123,11 @@ func TestTheManualsCommandsRun(t *testing.T) {
 			if out, err := exec.Command("make", append([]string{"-C", "../..", "-n"}, words[1:]...)...).CombinedOutput(); err != nil {
 				t.Errorf("%s: %v\n%s", line, err, out)
 			}
+		case words[0] == "go" && words[1] == "get":
+			// Tests download nothing, so it is enough that this module has the package.
+			if out, err := exec.Command("go", "list", words[2]).CombinedOutput(); err != nil {
+				t.Errorf("%s: %v\n%s", line, err, out)
+			}
 		case words[0] == "go":
 			cmd := exec.Command("go", append(words[1:], "-benchtime=100ms")...)
 			cmd.Dir, cmd.Env = p.dir, p.env

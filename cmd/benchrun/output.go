@@ -15,6 +15,7 @@ import (
 	"github.com/benchrun/benchrun/internal/report"
 	"github.com/benchrun/benchrun/internal/report/progress"
 	"github.com/benchrun/benchrun/internal/system/ci"
+	"github.com/benchrun/benchrun/internal/system/paths"
 )
 
 // conclude judges a new run, prints it, saves its reports in dir unless that is "", and sets the exit code.
@@ -57,8 +58,8 @@ func (a *app) print(c *cli.Command, result *compare.Result, dir string) error {
 // shortPath is a path as the user would type it.
 func shortPath(path string) string {
 	here, _ := os.Getwd() // without it, the full path serves
-	if rel, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(rel) {
-		return rel
+	if rel, inside := paths.Below(here, path); inside {
+		return filepath.FromSlash(rel)
 	}
 	return path
 }

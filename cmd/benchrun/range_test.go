@@ -101,7 +101,7 @@ func TestBisectNamesNoCulpritInDoubt(t *testing.T) {
 	}
 }
 
-func TestBisectLendsANewBenchmarkToOldCommitsAndShowsTheCause(t *testing.T) {
+func TestBisectPortsANewBenchmarkToOldCommitsAndShowsTheCause(t *testing.T) {
 	t.Parallel()
 	const code = "package m\n\nvar Kept []byte\n\n//go:noinline\nfunc Fill() { %s }\n"
 	p := newRepo(t, "-- fill_test.go --\npackage m\n-- fill.go --\n"+fmt.Sprintf(code, "Kept = nil"))

@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/system/paths"
 )
 
 // repeatCommand is the command as typed, less what belongs to this machine or to this run's output.
@@ -58,8 +59,8 @@ func portablePath(c *cli.Command, path string) string {
 	if !filepath.IsAbs(path) {
 		return path
 	}
-	if rel, err := filepath.Rel(pathArg(c, "."), path); err == nil && filepath.IsLocal(rel) {
-		return filepath.ToSlash(rel)
+	if rel, inside := paths.Below(pathArg(c, "."), path); inside {
+		return rel
 	}
 	return filepath.Base(path)
 }

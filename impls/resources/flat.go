@@ -47,9 +47,11 @@ type flatValue[W width] struct {
 }
 
 type rowsOf[W width] struct {
-	values   []flatValue[W]
-	copied   [3]cells
+	values []flatValue[W]
+	copied [3]cells
+	// inverses are those of the amounts in inverted, the last total that shares were of.
 	inverses [MaxTypes]float64
+	inverted *W
 	shares   shareLists
 }
 

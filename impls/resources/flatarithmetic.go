@@ -92,26 +92,18 @@ func (t *rowsOf[W]) SubExisting(ops []Op) {
 }
 
 func (t *rowsOf[W]) Min(ops []Op) {
-	for ops = t.minAlike(ops); len(ops) > 0; ops = t.minAlike(ops[1:]) {
-		op := ops[0]
-		l, r := &t.values[op.Left], &t.values[op.Right]
-		if l.bound == 0 {
-			t.values[op.Dst] = *r
-			continue
-		}
-		both := l.defined & r.defined
-		t.exactly(op, t.union(op), true, func(l, r int64, i int) int64 { return minCell(l, r, has(both, i)) })
-	}
-}
-
-// minAlike handles operands that define the same types.
-func (t *rowsOf[W]) minAlike(ops []Op) (rest []Op) {
 	values := t.values
 	for n := range ops {
 		op := &ops[n]
 		d, l, r := &values[op.Dst], &values[op.Left], &values[op.Right]
-		if l.defined != r.defined {
-			return ops[n:]
+		if union, both := l.defined|r.defined, l.defined&r.defined; union != both {
+			// Every cell of d that may be set is written.
+			for m := union | d.defined; m != 0; m &= m - 1 {
+				i := bits.TrailingZeros64(m) & (len(d.cells) - 1)
+				d.cells[i] = minCell(l.cells[i], r.cells[i], has(both, i))
+			}
+			d.flatHeader = flatHeader{union, max(l.bound, r.bound)}
+			continue
 		}
 		d.flatHeader = flatHeader{l.defined, max(l.bound, r.bound)}
 		for i := 0; ; i += 8 {
@@ -128,7 +120,6 @@ func (t *rowsOf[W]) minAlike(ops []Op) (rest []Op) {
 			}
 		}
 	}
-	return nil
 }
 
 // exactly computes the given types of a result one at a time. It also tightens

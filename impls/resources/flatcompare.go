@@ -103,9 +103,8 @@ const shareMargin = 64
 
 // CompareShares sorts nothing unless the dominant shares are too close to call.
 func (t *rowsOf[W]) CompareShares(total Ref, ops []Op, order []int) {
-	whole := &t.values[total]
-	for i := range len(whole.cells) {
-		t.inverses[i] = share(1, whole.cells[i])
+	if whole := &t.values[total].cells; t.inverted == nil || *t.inverted != *whole {
+		t.invert(whole)
 	}
 	for n := range ops {
 		l, r := &t.values[ops[n].Left], &t.values[ops[n].Right]
@@ -118,6 +117,16 @@ func (t *rowsOf[W]) CompareShares(total Ref, ops []Op, order []int) {
 		default:
 			order[n] = t.shares.compareCells(t.slice(0, total), t.slice(1, ops[n].Left), t.slice(2, ops[n].Right), l.defined, r.defined)
 		}
+	}
+}
+
+func (t *rowsOf[W]) invert(total *W) {
+	if t.inverted == nil {
+		t.inverted = new(W)
+	}
+	*t.inverted = *total
+	for i := range len(*total) {
+		t.inverses[i] = share(1, (*total)[i])
 	}
 }
 

@@ -28,12 +28,9 @@ const mostAudits = 3
 // judgeAudited decides a row from its short samples, and lets the verdict stand only if the audit agrees.
 func (j judge) judgeAudited(r *Row, base, head *record.Entry, alpha float64) {
 	pairs, audits := pairsOf(base, head, r.regime, r.Unit), pairsOf(base, head, r.regime.Audit(), r.Unit)
-	if r.judgePairs(matched(pairs), j.group, alpha); r.Interval != nil {
-		// Two figures can fall in different moods of the machine; the ratio cannot.
-		r.HeadValue = new(*r.BaseValue * r.Ratio)
-		if r.Low != nil && j.run.Precision > 0 && r.Direction != metric.Neither {
-			r.open = r.open || (*r.High-*r.Low)/2 > j.run.Precision*r.Ratio
-		}
+	r.judgePairs(matched(pairs), j.group, alpha)
+	if r.Interval != nil && r.Low != nil && j.run.Precision > 0 && r.Direction != metric.Neither {
+		r.open = r.open || (*r.High-*r.Low)/2 > j.run.Precision*r.Ratio
 	}
 	if r.belowFloor(pairs, rowAlpha) {
 		r.Verdict, r.open, r.loss, r.Interval, r.Detectable = Same, false, false, nil, 0
@@ -152,3 +149,6 @@ func (j judge) judgeCount(r *Row, base, head *record.Entry, alpha float64) {
 		r.open, r.finding = false, Doubtful
 	}
 }
+
+// Unconfirmed reports whether the row's verdict was withheld because no audit bears it out.
+func (r *Row) Unconfirmed() bool { return r.finding != Agrees }

@@ -38,7 +38,7 @@ func (j judge) lackOf(r *Row) lack {
 		return lack{"no run of go test's own length bears the samples out", "raise -budget, or split the run with -shard"}
 	case r.Verdict == Unclear:
 		if limit := max(tolerableDoubt, 2*r.Threshold); r.largestLoss() > limit {
-			return lack{fmt.Sprintf("the samples cannot rule out a loss of %.3g%% in %s", 100*limit, r.Unit.Noun()), "raise -budget, or " + r.sufficientRule()}
+			return lack{fmt.Sprintf("the samples cannot rule out a loss of %.3g%% in %s", 100*limit, r.Unit.Noun()), j.moreTimeOr(r.sufficientRule())}
 		}
 		return lack{}
 	case !r.whole && j.group.Scope == record.Incomparable:
@@ -59,6 +59,27 @@ func (j judge) lackOf(r *Row) lack {
 		return lack{}
 	}
 	return lack{"it does not run on either side, but a plain go test in the checkout did not confirm that", "commit the files that it needs, or " + orAccept}
+}
+
+// moreTimeOr puts a larger budget before another step, where more time would help.
+func (j judge) moreTimeOr(step string) string {
+	if j.group.Exhausted {
+		return step
+	}
+	return "raise -budget, or " + step
+}
+
+// stepFor is what would settle an unclear row.
+func (j judge) stepFor(r *Row) string {
+	switch {
+	case r.Suspect || r.stale || j.group.Scope == record.OtherMachine:
+		return "" // no sampling would, and its note says why
+	case r.Method == record.Saved:
+		return "repeat both runs on a quieter machine, or use benchrun compare, which pairs its samples"
+	case r.finding != Agrees || r.Interval == nil || r.Low == nil:
+		return "raise -budget"
+	}
+	return j.moreTimeOr("raise -threshold if a change of that size does not matter")
 }
 
 // sufficientRule advises the threshold under which an unclear row would be evidence enough.

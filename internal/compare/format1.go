@@ -26,18 +26,6 @@ func (r *Row) coverTurns(base, head *record.Entry) {
 	}
 }
 
-// collectorBound is the share of collection above which CPU time on one core
-// did not stand for the wall time that go test prints.
-const collectorBound = 0.03
-
-// turnsForShow returns the figures that stand for a side in place of its shared ones, if any do.
-func (j judge) turnsForShow(e *record.Entry, unit metric.Unit) []float64 {
-	if j.group.CollectorShare <= collectorBound || unit.Exact() {
-		return nil
-	}
-	return e.Values(record.Regime{Method: record.Turns}, unit)
-}
-
 // judgeUnaudited pairs memory only at equal N, for which there may be samples of its own.
 func (j judge) judgeUnaudited(r *Row, base, head *record.Entry, alpha float64) {
 	pairsIn := func(regime record.Regime) []pair {
@@ -53,6 +41,5 @@ func (j judge) judgeUnaudited(r *Row, base, head *record.Entry, alpha float64) {
 	}
 	if r.judgePairs(pairs, j.group, alpha); r.Interval != nil && !r.Unit.Exact() {
 		r.coverTurns(base, head)
-		r.HeadValue = new(*r.BaseValue * r.Ratio)
 	}
 }

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/benchrun/benchrun/internal/metric"
@@ -23,18 +24,19 @@ func Ranked(run *record.Run) bool {
 func (j judge) rank(t *Table) {
 	base := j.group.Entries[0]
 	var order []Standing
+	paired := map[*record.Entry]float64{}
 	if level, _ := j.level(base, metric.Time); level != nil {
-		order = append(order, Standing{Entry: base, Time: *level})
+		order, paired[base] = append(order, Standing{Entry: base, Time: *level}), *level
 	}
 	for _, r := range t.Rows {
 		if r.Unit == metric.Time && r.HeadValue != nil && r.Entry != base {
-			order = append(order, Standing{Entry: r.Entry, Time: *r.HeadValue})
+			order, paired[r.Entry] = append(order, Standing{Entry: r.Entry, Time: *r.HeadValue}), r.Paired()
 		}
 	}
 	if len(order) < 2 || j.group.Scope != "" {
 		return
 	}
-	slices.SortStableFunc(order, func(a, b Standing) int { return cmp.Compare(a.Time, b.Time) })
+	slices.SortStableFunc(order, func(a, b Standing) int { return cmp.Compare(paired[a.Entry], paired[b.Entry]) })
 	direct := func(ahead, behind int) *Row { return j.measured(order[ahead].Entry, order[behind].Entry, metric.Time) }
 	// The order came through the baseline. Neighbours measured together know better.
 	for i := 1; i < len(order); i++ {
@@ -48,7 +50,7 @@ func (j judge) rank(t *Table) {
 		s := &order[i]
 		s.Ahead = direct(i-1, i)
 		// A chain of ties must not join sides that are known to differ.
-		if s.Ahead.Verdict == Worse || leader < i-1 && direct(leader, i).Verdict == Worse {
+		if s.Ahead.Verdict == Worse || s.Ahead.Verdict != Same && t.farBehind(*s, order[i-1]) || leader < i-1 && direct(leader, i).Verdict == Worse {
 			leader = i
 		} else {
 			s.Undecided = s.Ahead.Verdict != Same
@@ -66,10 +68,22 @@ func (j judge) rank(t *Table) {
 		if r.Suspect {
 			r.Rank = 0
 		}
-		for _, s := range order {
-			if s.Undecided && r.Unit == metric.Time && (s.Entry == r.Entry || s.Entry == base && s.Ahead.Base == r.Head) {
-				r.Notes = append(r.Notes, "the order of "+s.Ahead.Base+" and "+s.Ahead.Head+" is undecided")
-			}
+		r.Unordered = t.Unordered(r.Rank)
+	}
+}
+
+// farBehind orders two sides that had too few rounds together, by their proven distances from the baseline.
+func (t *Table) farBehind(s, ahead Standing) bool {
+	for _, e := range []*record.Entry{s.Entry, ahead.Entry} {
+		if r := t.timeRow(e); r == nil || r.Verdict == Unclear {
+			return false
 		}
 	}
+	margin := t.throughBaseline(s, ahead)
+	return math.Log(margin.Ratio) > 2*margin.halfWidth()+math.Log1p(t.timeRow(s.Entry).Threshold)
+}
+
+// Unordered reports whether the sides of a rank share it for want of evidence.
+func (t *Table) Unordered(rank int) bool {
+	return slices.ContainsFunc(t.Standings, func(s Standing) bool { return s.Rank == rank && s.Undecided })
 }

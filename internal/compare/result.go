@@ -1,5 +1,3 @@
-// Package compare turns a run's samples into intervals, verdicts, ranks and an
-// outcome. It does no I/O, and is the only place where a verdict is decided.
 package compare
 
 import (
@@ -48,18 +46,24 @@ type Row struct {
 	Head      string      `json:"head,omitempty"`
 	BaseValue *float64    `json:"base_value,omitempty"`
 	HeadValue *float64    `json:"head_value,omitempty"`
+	// ValueLow and ValueHigh are the interval of HeadValue, where there is nothing to compare it with.
+	ValueLow  *float64 `json:"value_low,omitempty"`
+	ValueHigh *float64 `json:"value_high,omitempty"`
 	// Interval is nil when there is no ratio, as for a rise from zero.
 	*Interval
 	Samples int     `json:"samples"`
 	Verdict Verdict `json:"verdict,omitempty"`
 	// Rank and BaseRank place the two sides by time, where sides are ranked.
-	Rank     int           `json:"rank,omitempty"`
-	BaseRank int           `json:"base_rank,omitempty"`
-	Method   record.Method `json:"method,omitempty"`
+	Rank     int `json:"rank,omitempty"`
+	BaseRank int `json:"base_rank,omitempty"`
+	// Unordered marks a rank that is shared for want of evidence, and is no tie.
+	Unordered bool          `json:"unordered,omitempty"`
+	Method    record.Method `json:"method,omitempty"`
 	// Reason says why the sides took turns.
 	Reason string `json:"reason,omitempty"`
-	// Stopped says why an unclear row got no more samples.
+	// Stopped says why an unclear row got no more samples, and Step what would settle it.
 	Stopped string `json:"stopped,omitempty"`
+	Step    string `json:"step,omitempty"`
 	// Detectable is the smallest change, as a fraction, that the samples could have shown.
 	Detectable float64 `json:"detectable,omitempty"`
 	// P is the U test's p-value, for unpaired samples only.
@@ -124,7 +128,7 @@ type Standing struct {
 	Time float64
 	// Ahead is the direct comparison with the side listed before it, or nil for the first.
 	Ahead *Row
-	// Undecided marks a tie that is for want of evidence, not for sameness.
+	// Undecided is set if it shares the rank before it for want of evidence, and not for sameness.
 	Undecided bool
 }
 
@@ -139,6 +143,7 @@ type Table struct {
 
 	// before is the group as base's policy judges it, if the change edits the policy.
 	before *Table
+	judge  judge
 }
 
 // Result is a judged run.

@@ -27,7 +27,7 @@ func (j judge) judgeCheck(r *Row, base, head *record.Entry, alpha float64) {
 		margin := est.margin(rowAlpha * overlap * lookPart(len(pairs)))
 		reach := span{math.Exp(est.centre - margin), math.Exp(est.centre + margin)}
 		r.decide(evidence{ratio: math.Exp(est.centre), row: reach, run: reach})
-		r.Samples, r.HeadValue = len(pairs), new(*r.BaseValue*r.Ratio)
+		r.Samples = len(pairs)
 	}
 	if r.Direction == metric.Neither {
 		return

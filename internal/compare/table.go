@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/benchrun/benchrun/internal/metric"
@@ -24,8 +25,9 @@ func (j judge) table() *Table {
 	j.units = slices.DeleteFunc(g.Units(), func(unit metric.Unit) bool { return j.policy.Excludes(g, unit) })
 	for _, e := range g.Entries {
 		j.nanos = append(j.nanos, median(g.Values(e, metric.Time)))
+		j.allocates = j.allocates || median(g.Values(e, metric.Bytes)) >= metric.Bytes.Floor()
 	}
-	t := &Table{Group: g}
+	t := &Table{Group: g, judge: j}
 	base := g.Entries[0]
 	if len(g.Entries) == 1 || run.Kind.Ranks() && base.State != "" {
 		for _, e := range g.Entries {
@@ -45,7 +47,7 @@ func (j judge) table() *Table {
 			r.Verdict = Unclear
 		}
 		if r.Verdict == Unclear {
-			r.Stopped = g.Stopped
+			r.Stopped, r.Step = g.Stopped, cmp.Or(r.Step, j.stepFor(r))
 		}
 		j.applyPolicy(r)
 	}
@@ -60,6 +62,8 @@ type judge struct {
 	units  []metric.Unit
 	// nanos is each entry's typical ns/op.
 	nanos []float64
+	// allocates is set if any entry does.
+	allocates bool
 }
 
 func (j judge) newRow(head *record.Entry, unit metric.Unit) *Row {
@@ -94,27 +98,12 @@ func hotspotsIn(e *record.Entry, unit metric.Unit) (hotspots []record.Hotspot) {
 	return hotspots
 }
 
-// level returns a side's typical figure and the number of samples behind it.
-func (j judge) level(e *record.Entry, unit metric.Unit) (*float64, int) {
-	values := j.group.Values(e, unit)
-	if len(values) == 0 || e.State != "" {
-		return nil, 0
-	}
-	if solo := j.turnsForShow(e, unit); solo != nil {
-		return new(median(solo)), len(values)
-	}
-	// An audit's figure is the one that go test would print.
-	if audits := e.Values(j.group.Regime().Audit(), unit); audits != nil {
-		return new(median(audits)), len(values)
-	}
-	return new(median(values)), len(values)
-}
-
 // alone gives the rows of a side that has nothing to be compared with.
 func (j judge) alone(e *record.Entry) []*Row {
 	var rows []*Row
 	for _, unit := range j.units {
 		if r := j.newRow(e, unit); r.HeadValue != nil {
+			j.boundValue(r)
 			rows = append(rows, r)
 		}
 	}
@@ -253,6 +242,7 @@ func (j judge) measured(base, head *record.Entry, unit metric.Unit) *Row {
 	default:
 		j.judgeAudited(r, base, head, alpha)
 	}
+	j.settleValue(r)
 	j.doubtFreeWork(r, base, head)
 	if scope := j.group.Scope; scope == record.Incomparable || scope == record.BenchmarkOnly {
 		r.Verdict = Edited

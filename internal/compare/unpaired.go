@@ -26,7 +26,8 @@ func (j judge) judgeUnpaired(r *Row, base, head *record.Entry, alpha float64) {
 		// Allocation is counted, not timed: a count that repeats needs no test.
 		u.exact = steady(u.base, r.Threshold/3) && steady(u.head, r.Threshold/3)
 	}
-	r.judgeSets(u.thinned(), alpha)
+	const usualUnits = 4 // time, throughput, bytes and allocations
+	r.judgeSets(u.thinned(), alpha, samplesNeeded(min(alpha, allowance(j.run, metric.Bytes, usualUnits))))
 
 	switch {
 	case j.group.Scope == record.OtherMachine:
@@ -42,8 +43,9 @@ func steady(values []float64, fraction float64) bool {
 	return values[len(values)-1]-values[0] <= fraction*values[0]
 }
 
-// judgeSets gives the verdict. alpha is the row's part of the run's allowance.
-func (r *Row) judgeSets(u unpaired, alpha float64) {
+// judgeSets gives the verdict. alpha is the row's part of the run's allowance,
+// and enough the number of samples that would do for every row.
+func (r *Row) judgeSets(u unpaired, alpha float64, enough int) {
 	level, gap := *r.BaseValue, *r.HeadValue-*r.BaseValue
 	floor := r.Unit.Floor()
 	// Where the threshold is finer than the floor, the floor decides.
@@ -76,7 +78,8 @@ func (r *Row) judgeSets(u unpaired, alpha float64) {
 		r.judgeGap(gap, margin, level)
 	}
 	if r.open && !u.exact && u.depth(alpha) == 0 {
-		r.Notes = append(r.Notes, fmt.Sprintf("too few samples (%d and %d); %d a side would do: repeat both runs with -count=%[3]d", len(u.base), len(u.head), samplesNeeded(alpha)))
+		r.Step = fmt.Sprintf("repeat both runs with -count=%d", enough)
+		r.Notes = append(r.Notes, fmt.Sprintf("too few samples (%d and %d): %s", len(u.base), len(u.head), r.Step))
 	}
 }
 

@@ -1,5 +1,3 @@
-// Package gobuild drives the user's go command: it lists packages and links
-// their test binaries, in as many code layouts as the measuring asks for.
 package gobuild
 
 import (

@@ -96,14 +96,14 @@ func (g gauge) reads(s *subject) bool {
 	return t != nil && (g.kind != record.CPU || len(t.stacks) > 0)
 }
 
-// change is one function on both sides. A side that did not run it has an empty account.
+// change is one function on both sides. A side that did not run it has no cost.
 type change struct {
-	base, head *account
+	base, head *functionCost
 	delta      float64
 }
 
 func (g gauge) causes(base, head *subject) []finding {
-	before, after := base.ledger(g.kind, g.column), head.ledger(g.kind, g.column)
+	before, after := base.breakdown(g.kind, g.column), head.breakdown(g.kind, g.column)
 	changes := match(before, after, head.Touched != nil)
 	whole := after.total - before.total
 	if g.kind == record.Heap {
@@ -140,7 +140,7 @@ func (g gauge) causes(base, head *subject) []finding {
 }
 
 // stdErr is that of the change's delta.
-func (c change) stdErr(before, after *ledger) float64 {
+func (c change) stdErr(before, after *breakdown) float64 {
 	sampling := before.binomial(c.base.cost) + after.binomial(c.head.cost)
 	if before.draws > 0 {
 		// A side that happened to catch few samples understates its own noise,

@@ -3,13 +3,18 @@ package hotspot
 import (
 	"bytes"
 	"cmp"
+	_ "embed"
 	"fmt"
 	"hash/maphash"
 	"html"
+	"html/template"
 	"maps"
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
+
+	"golang.org/x/perf/benchunit"
 
 	"github.com/google/pprof/profile"
 
@@ -18,23 +23,31 @@ import (
 
 // flame is one flame graph: of head, less base if there is one.
 type flame struct {
-	title      string
-	base, head *trace
-	column     int
-	ops        int64
+	title              string
+	baseName, headName string
+	base, head         *trace
+	column             int
+	ops                int64
 }
 
 // mostStacks bounds a page's size. Stacks beyond it would be narrower than a pixel.
 const mostStacks = 1500
 
+// worthDrawing is false for less than a byte an operation, which is the runtime's strays.
+func (t *trace) worthDrawing() bool {
+	return t.total(amount) >= 1 || t.kind == record.CPU && len(t.stacks) > 0
+}
+
+// differential is false where base has nothing, since pprof gives each box as a percentage of base.
+func (f flame) differential() bool { return f.base != nil && f.base.worthDrawing() }
+
 // render returns pprof's page, or nil if there is nothing to draw.
 func (f flame) render() ([]byte, error) {
 	traces := []*trace{f.head}
-	if f.base != nil {
+	if f.differential() {
 		traces = append(traces, f.base)
 	}
-	// Less than a byte an operation is the runtime's strays.
-	if !slices.ContainsFunc(traces, func(t *trace) bool { return t.total(amount) >= 1 || t.kind == record.CPU && len(t.stacks) > 0 }) {
+	if !slices.ContainsFunc(traces, (*trace).worthDrawing) {
 		return nil, nil
 	}
 	options := map[string]string{
@@ -49,7 +62,7 @@ func (f flame) render() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return standAlone(page, fmt.Sprintf("%s: %s per operation", f.title, options["sample_index"])), nil
+	return f.standAlone(page)
 }
 
 // outlines reduces traces to function names and the widest stacks. All keep
@@ -92,18 +105,50 @@ var (
 	titles = regexp.MustCompile(`(<title>|id="details">)[^<]*`)
 	// savedViews are the entries of the user's own pprof settings, which pprof puts in every page.
 	savedViews = regexp.MustCompile(`(?s)(id="save-config">.*?<hr>).*?(</div>)|(<datalist id="config-list">).*?(</datalist>)`)
+
+	//go:embed flame.html
+	headerHTML string
+	header     = sync.OnceValue(func() *template.Template { return template.Must(template.New("").Parse(headerHTML)) })
 )
 
-// offline hides the controls that need pprof's server.
-const offline = `<meta name="viewport" content="width=device-width">
-<style>#view, #sample, #refine, #config, #download, #action-menu { display: none !important } .title a { pointer-events: none }</style>
-</head>`
-
-// standAlone fits a served page for life as a file.
-func standAlone(page []byte, title string) []byte {
+// standAlone fits a served page for life as a file beside the report, with a header in place of pprof's.
+func (f flame) standAlone(page []byte) ([]byte, error) {
 	page = savedViews.ReplaceAll(page, []byte("$1$2$3$4"))
 	page = titles.ReplaceAllFunc(page, func(found []byte) []byte {
-		return slices.Concat(found[:bytes.IndexByte(found, '>')+1], []byte(html.EscapeString(title)))
+		return slices.Concat(found[:bytes.IndexByte(found, '>')+1], []byte(html.EscapeString(f.title)))
 	})
-	return bytes.Replace(page, []byte("</head>"), []byte(offline), 1)
+	end := bytes.LastIndex(page, []byte("</body>"))
+	out := bytes.NewBuffer(slices.Clone(page[:end]))
+	err := header().Execute(out, map[string]any{"Title": f.title, "Totals": f.totals(), "Difference": f.differential()})
+	return append(out.Bytes(), page[end:]...), err
+}
+
+// totals is "CPU time per operation: base 300.0ns, head 100.0ns, difference -200.0ns (-67%)".
+func (f flame) totals() string {
+	what := map[record.ProfileKind]string{record.CPU: "CPU time", record.Heap: "Allocated", record.Kept: "Retained"}[f.head.kind]
+	figure := func(x float64) string {
+		switch columnsOf(f.head.kind)[f.column].Unit {
+		case "nanoseconds":
+			return benchunit.Scale(x/1e9, benchunit.Decimal) + "s"
+		case "bytes":
+			return benchunit.Scale(x, benchunit.Binary) + "B"
+		}
+		return fmt.Sprintf("%.3g objects", x)
+	}
+	text, head := cmp.Or(what, "Waiting")+" per operation: ", f.head.total(f.column)
+	if f.base == nil {
+		return text + figure(head)
+	}
+	base, sign := 0.0, ""
+	if f.differential() {
+		base = f.base.total(f.column)
+	}
+	if head > base {
+		sign = "+"
+	}
+	text += fmt.Sprintf("%s %s, %s %s, difference %s%s", f.baseName, figure(base), f.headName, figure(head), sign, figure(head-base))
+	if base > 0 {
+		text += fmt.Sprintf(" (%+.0f%%)", 100*(head/base-1))
+	}
+	return text
 }

@@ -40,7 +40,8 @@ func TestFlameGraphInBrowser(t *testing.T) {
 		t.Errorf("the title is %q", title)
 	}
 
-	page.Do(chromedp.SendKeys(chromedp.ID("search"), `m\.f`))
+	page.Holds(`/base 400.0ns, .* 700.0ns, difference \+300.0ns \(\+75%\)/.test(document.getElementById("totals").textContent)`)
+	page.Do(chromedp.SendKeys(chromedp.ID("find"), "m.f"))
 	page.Await(`[...document.querySelectorAll(".hilite")].map(e => e.textContent).join() == "m.f"`)
 
 	centre := browsertest.Eval[[2]float64](page, `(r => [r.x + r.width/2, r.y + r.height/2])(document.querySelector(".hilite").getBoundingClientRect())`)

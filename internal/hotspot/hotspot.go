@@ -143,7 +143,7 @@ func (s *subject) save(dir string, g *record.Group, base *subject, ops int64) er
 		if err := writeFile(dir, saved.Path, data.Bytes()); err != nil {
 			return err
 		}
-		f := flame{title: g.Name + " " + s.Entry.Side, head: t, column: amount, ops: ops}
+		f := flame{title: g.Name + " " + s.Entry.Side, headName: s.Entry.Side, baseName: base.Entry.Side, head: t, column: amount, ops: ops}
 		if s != base && base.traces[kind] != nil {
 			f.title, f.base = f.title+" vs "+base.Entry.Side, base.traces[kind]
 		}

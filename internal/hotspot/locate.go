@@ -58,7 +58,7 @@ func (c change) sites(base, head *tree) []*site {
 	return sites
 }
 
-func (a *account) dearestLast() []*frame {
+func (a *functionCost) dearestLast() []*frame {
 	return slices.SortedFunc(maps.Keys(a.lines), func(f, g *frame) int {
 		return cmp.Or(cmp.Compare(a.lines[f], a.lines[g]), f.line-g.line)
 	})

@@ -70,24 +70,24 @@ func (all *suspects) charged(s *subject) *subject {
 	if cpu == nil || all.after == nil {
 		return s
 	}
-	bystanders := map[*frame]bool{}
-	bystander := func(f *frame) bool {
-		if _, known := bystanders[f]; !known {
+	passedOver := map[*frame]bool{}
+	costsItsCaller := func(f *frame) bool {
+		if _, known := passedOver[f]; !known {
 			d := s.tree.declarationOf(f)
 			_, inBase := all.base.tree.find(d)
 			_, inHead := all.head.tree.find(d)
 			own := all.byKey[d.key()]
 			before, after := all.before[d.key()], all.after[d.key()]
 			uncounted := before.name+after.name == "" // as in a package that the change cannot alter
-			bystanders[f] = inBase && inHead && (own == nil || !own.prime()) && (moved(before.calls, after.calls) || uncounted && own == nil)
+			passedOver[f] = inBase && inHead && (own == nil || !own.prime()) && (moved(before.calls, after.calls) || uncounted && own == nil)
 		}
-		return bystanders[f]
+		return passedOver[f]
 	}
 	charged := *s
 	charged.traces = maps.Clone(s.traces)
 	charged.traces[record.CPU] = &trace{kind: cpu.kind, stacks: slices.Clone(cpu.stacks), ops: cpu.ops, captures: cpu.captures}
 	for i, st := range cpu.stacks {
-		k := slices.IndexFunc(st.frames, func(f *frame) bool { return f.user && !bystander(f) })
+		k := slices.IndexFunc(st.frames, func(f *frame) bool { return f.user && !costsItsCaller(f) })
 		if k >= 0 && all.byKey[s.tree.declarationOf(st.frames[k]).key()] != nil {
 			charged.traces[record.CPU].stacks[i].owner = st.frames[k]
 		}
@@ -168,16 +168,16 @@ func (all *suspects) share(found []finding, candidates []*suspect, rest float64)
 // weigh says how much speaks for each suspect, in parts of the row's change. What is exact counts for more than a profile's hint.
 func (all *suspects) weigh(candidates []*suspect) []float64 {
 	const exact, faint = 3, 0.02
-	costs := func(s *subject) (accounts map[string]*account) {
+	costs := func(s *subject) (functions map[string]*functionCost) {
 		if gauges[0].reads(s) {
-			accounts = s.ledger(record.CPU, amount).accounts
+			functions = s.breakdown(record.CPU, amount).functions
 		}
-		return accounts
+		return functions
 	}
 	before, after := costs(all.base), costs(all.head)
 	weights := make([]float64, len(candidates))
 	for i, s := range candidates {
-		was, is := cmp.Or(before[s.key()], &account{}).cost, cmp.Or(after[s.key()], &account{}).cost
+		was, is := cmp.Or(before[s.key()], &functionCost{}).cost, cmp.Or(after[s.key()], &functionCost{}).cost
 		size := max(was, is) / max(all.base.Nanos, all.head.Nanos)
 		weight := faint + size/2 + min(max(0, (is-was)/all.whole), 1)
 		if l := s.loop; l.line > 0 {

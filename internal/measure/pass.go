@@ -25,11 +25,11 @@ type pass struct {
 
 	core     int
 	deadline time.Time
-	workers  map[lane]worker.Worker
+	workers  map[workerKey]worker.Worker
 }
 
-// A lane is one side's way through a pass.
-type lane struct {
+// A workerKey names the worker that serves one side throughout a pass.
+type workerKey struct {
 	pool *layout.Pool
 	side string
 }
@@ -67,7 +67,7 @@ func (s *schedule) startPass(ctx context.Context, p *pass, cores int) {
 	}
 	p.deadline = s.Deadline
 	s.start(cores, p.memory(), string(p.kind), func(core int) func() error {
-		p.core, p.workers = core, map[lane]worker.Worker{}
+		p.core, p.workers = core, map[workerKey]worker.Worker{}
 		p.run(ctx, stops, func(event func() error) { s.events <- event }, s.finish)
 		return func() error { return nil }
 	})
@@ -94,7 +94,7 @@ func (p *pass) run(ctx context.Context, stops []stop, inLoop func(func() error),
 		learn := p.make(ctx, at)
 		took := time.Since(began)
 		handBack := func(exit error) {
-			if failure, ok := errors.AsType[*laneFailure](exit); ok && at.Err == nil {
+			if failure, ok := errors.AsType[*exitFailure](exit); ok && at.Err == nil {
 				at.Err = failure.in(at)
 			}
 			inLoop(func() error { learn(); return finish(at, took) })
@@ -120,7 +120,7 @@ func (p *pass) make(ctx context.Context, at stop) (learn func()) {
 	at.Path = filepath.Join(p.Scratch, "hottest-"+strconv.Itoa(p.core))
 	at.Make(func(calls ...experiment.Call) ([]worker.Result, error) { return p.do(ctx, at, calls) })
 	if p.Alone {
-		if failure, ok := errors.AsType[*laneFailure](p.closeAll(ctx)); ok && at.Err == nil {
+		if failure, ok := errors.AsType[*exitFailure](p.closeAll(ctx)); ok && at.Err == nil {
 			at.Err = failure.in(at)
 		}
 	}
@@ -151,12 +151,12 @@ func (at stop) patience() time.Duration {
 	return 5*time.Second + 10*(at.Cost()+at.sides[0].Leaf.Setup)
 }
 
-func laneOf(s *Side) lane { return lane{s.Layouts, s.Entry.Side} }
+func workerKeyOf(s *Side) workerKey { return workerKey{s.Layouts, s.Entry.Side} }
 
 // do makes calls at once. If they stall, it lets every other process of the pass end, in case one holds what they need.
 func (p *pass) do(ctx context.Context, at stop, calls []experiment.Call) ([]worker.Result, error) {
-	if _, running := p.workers[laneOf(at.sides[calls[0].Side])]; p.Alone && !running {
-		if failure, ok := errors.AsType[*laneFailure](p.closeAll(ctx)); ok {
+	if _, running := p.workers[workerKeyOf(at.sides[calls[0].Side])]; p.Alone && !running {
+		if failure, ok := errors.AsType[*exitFailure](p.closeAll(ctx)); ok {
 			return nil, failure.in(at)
 		}
 	}
@@ -171,24 +171,24 @@ func (p *pass) do(ctx context.Context, at stop, calls []experiment.Call) ([]work
 		defer p.Machine.Slice(p.core, turn)()
 	}
 	results, errs := make([]worker.Result, len(calls)), make([]error, len(calls))
-	meeting, returned := newMeeting(len(calls)), make(chan lane)
-	busy := map[lane]bool{}
+	meeting, returned := newMeeting(len(calls)), make(chan workerKey)
+	busy := map[workerKey]bool{}
 	for i, call := range calls {
 		side := at.sides[call.Side]
-		if p.workers[laneOf(side)] == nil {
+		if p.workers[workerKeyOf(side)] == nil {
 			spec := p.spec(at.trial.job, side, p.layout)
 			spec.Godebug = at.Godebug()
-			p.workers[laneOf(side)] = p.Start(spec)
+			p.workers[workerKeyOf(side)] = p.Start(spec)
 		}
-		w, arrive := p.workers[laneOf(side)], sync.OnceFunc(meeting.arrive)
+		w, arrive := p.workers[workerKeyOf(side)], sync.OnceFunc(meeting.arrive)
 		if call.Core, call.Company = p.core, at.Company(); len(calls) > 1 {
 			call.Meet = func() { arrive(); <-meeting.open }
 		}
-		busy[laneOf(side)] = true
+		busy[workerKeyOf(side)] = true
 		go func() {
 			results[i], errs[i] = w.Call(ctx, side.Leaf, call.Request)
 			arrive()
-			returned <- laneOf(side)
+			returned <- workerKeyOf(side)
 		}()
 	}
 	stall := time.NewTimer(at.patience())
@@ -235,16 +235,16 @@ func (m *meeting) arrive() {
 	}
 }
 
-// A laneFailure is a process that ended badly after its calls had gone well.
-type laneFailure struct {
-	lane
+// An exitFailure is a process that ended badly after its calls had gone well.
+type exitFailure struct {
+	workerKey
 	*worker.Failure
 }
 
-// in returns the failure as that of a visit's side, or nil if the visit had none in the lane.
-func (f *laneFailure) in(at stop) error {
+// in returns the failure as that of a visit's side, or nil if the visit had none in that worker.
+func (f *exitFailure) in(at stop) error {
 	for i, side := range at.sides {
-		if laneOf(side) == f.lane {
+		if workerKeyOf(side) == f.workerKey {
 			return &experiment.SideFailure{Side: i, Failure: f.Failure}
 		}
 	}
@@ -255,7 +255,7 @@ func (f *laneFailure) in(at stop) error {
 func (p *pass) closeAll(ctx context.Context) (exit error) {
 	for l, w := range p.workers {
 		if failure, ok := errors.AsType[*worker.Failure](w.Close(ctx)); ok {
-			exit = &laneFailure{l, failure}
+			exit = &exitFailure{l, failure}
 		}
 	}
 	clear(p.workers)

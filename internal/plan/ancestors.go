@@ -17,11 +17,11 @@ const MostAncestors = 10
 
 // origin is what a job of a comparison was planned from.
 type origin struct {
-	lineup *lineup
-	// units are those that its sides run, which may have another side's benchmarks.
-	units []*unit
-	top   string
-	leaf  worker.Benchmark
+	matched *matchedPackage
+	// packages are those that its sides run, which may have another side's benchmarks.
+	packages []*testPackage
+	top      string
+	leaf     worker.Benchmark
 	// tried counts the ancestors that have stood in for base.
 	tried int
 	// asked is set once a plain go test has been run for it.
@@ -38,12 +38,12 @@ func (p *Planner) lacksBase(job *measure.Job) bool {
 	if o == nil || entries[0].State != record.Failed || job.Group.Scope == record.Unaffected {
 		return false
 	}
-	base := o.lineup.units[0]
+	base := o.matched.packages[0]
 	if base != nil && base.offline {
 		return false
 	}
 	return slices.ContainsFunc(entries[1:], func(e *record.Entry) bool { return e.State == "" || e.State == record.Absent }) ||
-		base != nil && !base.builds() && slices.ContainsFunc(o.lineup.units[1:], (*unit).builds)
+		base != nil && !base.builds() && slices.ContainsFunc(o.matched.packages[1:], (*testPackage).builds)
 }
 
 // Rebase plans the jobs whose base does not work again, with the nearest ancestor at which it does. Where
@@ -65,7 +65,7 @@ func (p *Planner) Rebase(ctx context.Context, jobs []*measure.Job, ancestor Ance
 		if code == nil {
 			continue
 		}
-		codes := append([]*Code{code}, p.origins[open[0]].lineup.codes[1:]...)
+		codes := append([]*Code{code}, p.origins[open[0]].matched.codes[1:]...)
 		planned, err := p.compare(ctx, codes, true, func(pkg, top string) bool {
 			return slices.ContainsFunc(open, func(job *measure.Job) bool {
 				return job.Group.Package == pkg && p.origins[job].top == top && p.origins[job].tried < generation

@@ -34,7 +34,7 @@ func newChange(base, head *Code) *change {
 
 // product reports whether the code under test may differ, and whether that
 // is by a -config, or by the version of Go or of a dependency, which it then names.
-func (c *change) product(base, head *unit, run *record.Run) (differs, versions bool) {
+func (c *change) product(base, head *testPackage, run *record.Run) (differs, versions bool) {
 	if base == nil || head == nil || base.Toolchain == nil || head.Toolchain == nil {
 		return true, false
 	}
@@ -116,6 +116,6 @@ func (c *Code) namesOnTheWayTo(file string) (names []string) {
 }
 
 // tests reports whether anything in the test files differs.
-func (c *change) tests(base, head *unit) bool {
+func (c *change) tests(base, head *testPackage) bool {
 	return c.filesDiffer(base.TestSources(), head.TestSources())
 }

@@ -32,22 +32,22 @@ type Code struct {
 	salt int
 	// modules are by folder, each opened on first use.
 	modules sync.Map
-	// units have test files. byKey also has the packages without, and nil for a folder that is known to hold none.
-	units     []*unit
-	byKey     map[string]*unit
+	// packages have test files. byKey also has the packages without, and nil for a folder that is known to hold none.
+	packages  []*testPackage
+	byKey     map[string]*testPackage
 	unmatched []string
 	// builds has the outcome of each command's build, by name.
 	builds map[string]error
 	// copies are the trees that hold this code with another side's benchmarks.
-	copies  []*borrower
+	copies  []*portTree
 	sources gobuild.Sources
 }
 
 // A Config is environment settings, as NAME=value, and build flags, as -name=value.
 type Config struct{ Env, Flags []string }
 
-// unit is one package of one Code.
-type unit struct {
+// testPackage is one package of one Code.
+type testPackage struct {
 	*gobuild.Package
 	code *Code
 	// key is the same for the package on every side, even if the module was renamed.
@@ -82,10 +82,10 @@ type unit struct {
 }
 
 // builds reports whether the side has the package, and it is not known to be broken.
-func (u *unit) builds() bool { return u != nil && u.broken == nil }
+func (u *testPackage) builds() bool { return u != nil && u.broken == nil }
 
 // root is the folder of the user's own code.
-func (u *unit) root() string {
+func (u *testPackage) root() string {
 	if u.code.Tree != nil && u.key != u.ImportPath {
 		return u.code.Tree.Root
 	}
@@ -141,7 +141,7 @@ func (p *Planner) load(ctx context.Context, c *Code) (*Code, error) {
 	p.mu.Lock()
 	p.pattern = pattern
 	p.mu.Unlock()
-	c.byKey, c.sources.Name = map[string]*unit{}, c.inTree
+	c.byKey, c.sources.Name = map[string]*testPackage{}, c.inTree
 	if p.hasOnlyCommands(c) {
 		return c, nil
 	}
@@ -191,8 +191,8 @@ func checkPatterns(codes ...*Code) error {
 	return nil
 }
 
-// sourceNames lists the files of its tree that a unit's binary is built from.
-func (u *unit) sourceNames() (names []string) {
+// sourceNames lists the files of its tree that a package's binary is built from.
+func (u *testPackage) sourceNames() (names []string) {
 	files := u.TestSources()
 	for _, in := range u.Inputs {
 		files = append(files, in.Files...)

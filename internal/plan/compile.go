@@ -21,7 +21,7 @@ import (
 // A contrast is one package's test binary at base and at one head, as compiled.
 type contrast struct {
 	change     *change
-	base, head *unit
+	base, head *testPackage
 	// packages are those of the binary whose compiled form may differ.
 	packages map[string]bool
 	// whole is set if only their Go code differs, all of which their listings show.
@@ -34,7 +34,7 @@ type contrast struct {
 func (c *contrast) complete() bool { return c != nil && c.whole && c.Difference != nil }
 
 // newContrast returns nil for sides whose functions cannot be paired. base is nil for a new package.
-func newContrast(ch *change, base, head *unit) *contrast {
+func newContrast(ch *change, base, head *testPackage) *contrast {
 	if head == nil || head.Toolchain == nil {
 		return nil
 	}
@@ -66,17 +66,17 @@ func newContrast(ch *change, base, head *unit) *contrast {
 	return c
 }
 
-// compileAll finds the functions that differ, in the lineups and in edited packages that none of them links.
+// compileAll finds the functions that differ, in the matched packages and in edited packages that none of them links.
 // Under a deadline it takes a quarter of the time that is left. What it does not get to is sampled as usual.
-func (p *Planner) compileAll(ctx context.Context, codes []*Code, lineups []*lineup) error {
+func (p *Planner) compileAll(ctx context.Context, codes []*Code, matched []*matchedPackage) error {
 	defer p.spend("compile", time.Now())
 	p.Progress("comparing compiled code", 0, 0, "")
 	var contrasts []*contrast
-	for _, l := range lineups {
+	for _, l := range matched {
 		l.contrasts = make([]*contrast, len(l.changes))
 		for i, ch := range l.changes {
 			if l.binary && l.choice != leftOut {
-				l.contrasts[i] = newContrast(ch, l.units[0], l.units[i+1])
+				l.contrasts[i] = newContrast(ch, l.packages[0], l.packages[i+1])
 			}
 		}
 		contrasts = append(contrasts, l.contrasts...)
@@ -104,7 +104,7 @@ func (p *Planner) compileAll(ctx context.Context, codes []*Code, lineups []*line
 	for _, c := range contrasts {
 		p.noteChanges(c)
 	}
-	for _, l := range lineups {
+	for _, l := range matched {
 		differs := func(c *contrast) bool { return !c.complete() || c.Functions != nil }
 		if !l.versions && !slices.ContainsFunc(l.contrasts, differs) {
 			l.product, l.binary = false, false
@@ -160,11 +160,11 @@ func (c *contrast) packagesOf(head *Code) map[string]bool {
 	return c.packages
 }
 
-// compile lists the sides of the contrasts, with one go command for each module of each. The program of no unit is empty.
-func (p *Planner) compile(ctx context.Context, contrasts []*contrast) map[*unit]*compiled.Program {
+// compile lists the sides of the contrasts, with one go command for each module of each. The program of no package is empty.
+func (p *Planner) compile(ctx context.Context, contrasts []*contrast) map[*testPackage]*compiled.Program {
 	// One base serves all heads, so all must list the same packages.
 	p.compiled = map[string]bool{}
-	byToolchain := map[*gobuild.Toolchain][]*unit{}
+	byToolchain := map[*gobuild.Toolchain][]*testPackage{}
 	wanted := map[string]map[string]bool{}
 	for _, c := range contrasts {
 		if wanted[c.head.key] == nil {
@@ -172,31 +172,31 @@ func (p *Planner) compile(ctx context.Context, contrasts []*contrast) map[*unit]
 		}
 		maps.Copy(p.compiled, c.packages)
 		maps.Copy(wanted[c.head.key], c.packages)
-		for _, u := range []*unit{c.base, c.head} {
+		for _, u := range []*testPackage{c.base, c.head} {
 			if u != nil {
 				byToolchain[u.Toolchain] = append(byToolchain[u.Toolchain], u)
 			}
 		}
 	}
-	programs := map[*unit]*compiled.Program{nil: {}}
+	programs := map[*testPackage]*compiled.Program{nil: {}}
 	var mu sync.Mutex
 	var group errgroup.Group
 	group.SetLimit(p.Jobs)
-	for t, units := range byToolchain {
+	for t, packages := range byToolchain {
 		group.Go(func() error {
-			packages := map[*gobuild.Package]map[string]bool{}
-			for _, u := range units {
-				packages[u.Package] = maps.Clone(wanted[u.key])
-				maps.DeleteFunc(packages[u.Package], func(name string, _ bool) bool { return u.Inputs[name] == nil })
+			toList := map[*gobuild.Package]map[string]bool{}
+			for _, u := range packages {
+				toList[u.Package] = maps.Clone(wanted[u.key])
+				maps.DeleteFunc(toList[u.Package], func(name string, _ bool) bool { return u.Inputs[name] == nil })
 			}
-			listed, err := t.Compile(ctx, packages, &units[0].code.sources)
+			listed, err := t.Compile(ctx, toList, &packages[0].code.sources)
 			mu.Lock()
 			defer mu.Unlock()
 			if err != nil {
-				why, _, _ := strings.Cut(units[0].code.relative(err.Error()), "\n")
+				why, _, _ := strings.Cut(packages[0].code.relative(err.Error()), "\n")
 				p.Run.Notice("the changed functions could not be found, so every benchmark that links the change was sampled: %s", why)
 			}
-			for _, u := range units {
+			for _, u := range packages {
 				programs[u] = listed[u.Package]
 			}
 			return nil

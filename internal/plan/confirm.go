@@ -21,15 +21,15 @@ import (
 // all sides. It marks those that give no result there either. For the others the copies are at fault.
 func (p *Planner) Confirm(ctx context.Context, jobs []*measure.Job) error {
 	defer p.spend("confirm", time.Now())
-	var order []*lineup
-	byPackage := map[*lineup][]*measure.Job{}
+	var order []*matchedPackage
+	byPackage := map[*matchedPackage][]*measure.Job{}
 	for _, job := range jobs {
 		idle := func(e *record.Entry) bool { return e.State == record.Failed || e.State == record.Skipped }
 		if o, g := p.origins[job], job.Group; o != nil && !o.asked && g.Scope == "" && idle(g.Entries[0]) && slices.ContainsFunc(g.Entries[1:], idle) {
-			if o.asked = true; byPackage[o.lineup] == nil {
-				order = append(order, o.lineup)
+			if o.asked = true; byPackage[o.matched] == nil {
+				order = append(order, o.matched)
 			}
-			byPackage[o.lineup] = append(byPackage[o.lineup], job)
+			byPackage[o.matched] = append(byPackage[o.matched], job)
 		}
 	}
 	for i, l := range order {

@@ -22,7 +22,7 @@ import (
 type probe struct {
 	job  *measure.Job
 	side *measure.Side
-	unit *unit
+	pkg  *testPackage
 	// reach has the functions that it could run. exact is set if nothing else in its binary differs.
 	reach []*compiled.Function
 	exact bool
@@ -70,8 +70,8 @@ func (p *Planner) newProbes(jobs []*measure.Job) (probes []*probe) {
 			if o == nil || i == 0 {
 				continue
 			}
-			pr := &probe{job: job, side: side, unit: o.units[i], timed: map[*compiled.Function]bool{}, ran: map[*compiled.Function]bool{}}
-			if l := o.lineup; l.contrasts != nil && l.contrasts[i-1].complete() && pr.unit == l.units[i] && o.units[0] == l.units[0] {
+			pr := &probe{job: job, side: side, pkg: o.packages[i], timed: map[*compiled.Function]bool{}, ran: map[*compiled.Function]bool{}}
+			if l := o.matched; l.contrasts != nil && l.contrasts[i-1].complete() && pr.pkg == l.packages[i] && o.packages[0] == l.packages[0] {
 				key := top{l.contrasts[i-1], o.top}
 				if pr.reach, pr.exact = reaches[key]; !pr.exact {
 					if pr.reach, pr.exact = key.Reach(o.top); pr.exact {
@@ -82,7 +82,7 @@ func (p *Planner) newProbes(jobs []*measure.Job) (probes []*probe) {
 			if !pr.exact {
 				pr.reach = nil
 				for _, c := range changes {
-					if c.Side == side.Entry.Side && pr.unit.Inputs[c.importPath] != nil {
+					if c.Side == side.Entry.Side && pr.pkg.Inputs[c.importPath] != nil {
 						pr.reach = append(pr.reach, c.Code)
 					}
 				}
@@ -116,11 +116,11 @@ func (p *Planner) sweepProbes(ctx, limited context.Context, all []*probe, sought
 	})
 	var group errgroup.Group
 	group.SetLimit(p.Jobs)
-	// Each unit's first probe waits for its binary, so those go first.
-	first, met := map[*probe]int{}, map[*unit]bool{}
+	// Each package's first probe waits for its binary, so those go first.
+	first, met := map[*probe]int{}, map[*testPackage]bool{}
 	for _, pr := range probes {
-		if !met[pr.unit] {
-			first[pr], met[pr.unit] = 1, true
+		if !met[pr.pkg] {
+			first[pr], met[pr.pkg] = 1, true
 		}
 	}
 	slices.SortStableFunc(probes, func(a, b *probe) int { return first[b] - first[a] })
@@ -129,7 +129,7 @@ func (p *Planner) sweepProbes(ctx, limited context.Context, all []*probe, sought
 			p.Progress("counting", i, len(probes), pr.job.Group.Name)
 			counts, err := outline.Counts(nil), limited.Err()
 			if err == nil {
-				counts, err = p.count(ctx, pr.job, pr.side, pr.unit, extent)
+				counts, err = p.count(ctx, pr.job, pr.side, pr.pkg, extent)
 			}
 			// A failure is for the sampling to find, and to report.
 			pr.assume(func(*compiled.Function) bool { return err != nil })
@@ -152,7 +152,7 @@ func (p *Planner) sweepProbes(ctx, limited context.Context, all []*probe, sought
 	}
 }
 
-func (p *Planner) count(ctx context.Context, job *measure.Job, side *measure.Side, u *unit, extent worker.Extent) (outline.Counts, error) {
+func (p *Planner) count(ctx context.Context, job *measure.Job, side *measure.Side, u *testPackage, extent worker.Extent) (outline.Counts, error) {
 	u.counting.Do(func() { u.counting.binary, u.counting.err = u.program.Counting(ctx, p.compiled, &u.code.sources) })
 	if u.counting.err != nil {
 		return nil, u.counting.err
@@ -171,7 +171,7 @@ func (p *Planner) Work(ctx context.Context, job *measure.Job, side *measure.Side
 	var twice [2]outline.Counts
 	for i := range twice {
 		var err error
-		if twice[i], err = p.count(ctx, job, side, o.units[slices.Index(job.Group.Entries, side.Entry)], worker.Extent{Iterations: n}); err != nil {
+		if twice[i], err = p.count(ctx, job, side, o.packages[slices.Index(job.Group.Entries, side.Entry)], worker.Extent{Iterations: n}); err != nil {
 			return nil // the profiles then stand alone
 		}
 	}
@@ -194,15 +194,15 @@ func (p *Planner) Work(ctx context.Context, job *measure.Job, side *measure.Side
 func (p *Planner) markSameWork(ctx context.Context, jobs []*measure.Job) error {
 	jobs = slices.DeleteFunc(slices.Clone(jobs), func(job *measure.Job) bool {
 		o, g := p.origins[job], job.Group
-		return o == nil || o.lineup.versions || g.Scope != "" || g.Stale != "" || p.Run.Precision > 0 || p.Run.Policy.Limits(g) ||
+		return o == nil || o.matched.versions || g.Scope != "" || g.Stale != "" || p.Run.Precision > 0 || p.Run.Policy.Limits(g) ||
 			len(job.Sides) != len(g.Entries) ||
 			slices.ContainsFunc(job.Sides[1:], func(s *measure.Side) bool { return !p.probes[s].untouched() })
 	})
 	var suspects []suspect
 	for _, job := range jobs {
 		o := p.origins[job]
-		for _, u := range mayRead(o.units[1:2], o.top) {
-			suspects = append(suspects, suspect{unit: u, top: o.top})
+		for _, u := range mayRead(o.packages[1:2], o.top) {
+			suspects = append(suspects, suspect{pkg: u, top: o.top})
 		}
 	}
 	if err := p.watchEach(ctx, slices.Compact(suspects)); err != nil {
@@ -210,7 +210,7 @@ func (p *Planner) markSameWork(ctx context.Context, jobs []*measure.Job) error {
 	}
 	for _, job := range jobs {
 		o := p.origins[job]
-		if testdata, other := o.lineup.dataSeenBy(mayRead(o.units[1:2], o.top), o.top); !testdata && !other {
+		if testdata, other := o.matched.dataSeenBy(mayRead(o.packages[1:2], o.top), o.top); !testdata && !other {
 			job.Group.Length = record.Check
 		}
 	}

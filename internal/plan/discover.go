@@ -17,8 +17,8 @@ type discovery struct {
 	procs int
 }
 
-// discover returns the leaves of one top-level benchmark, or none if the unit lacks it.
-func (p *Planner) discover(ctx context.Context, u *unit, top string, procs int) ([]*worker.Leaf, error) {
+// discover returns the leaves of one top-level benchmark, or none if the package lacks it.
+func (p *Planner) discover(ctx context.Context, u *testPackage, top string, procs int) ([]*worker.Leaf, error) {
 	if u == nil || !slices.Contains(u.tops, top) {
 		return nil, nil
 	}
@@ -30,7 +30,7 @@ func (p *Planner) discover(ctx context.Context, u *unit, top string, procs int) 
 		return nil, err
 	}
 	defer p.spend("discover", time.Now())
-	s := &search{unit: u, discovery: key}
+	s := &search{pkg: u, discovery: key}
 	err := p.try(ctx, s)
 	s.keep()
 	return s.found, err
@@ -38,7 +38,7 @@ func (p *Planner) discover(ctx context.Context, u *unit, top string, procs int) 
 
 // search is a discovery that is under way.
 type search struct {
-	unit *unit
+	pkg *testPackage
 	discovery
 	// limit is the time that its last try was allowed, or 0 for any.
 	limit time.Duration
@@ -47,12 +47,12 @@ type search struct {
 	found        []*worker.Leaf
 }
 
-// searchesOf lists what is still to be discovered of a top-level benchmark, in those of the units that have it.
-func (p *Planner) searchesOf(top string, units ...*unit) (searches []*search) {
+// searchesOf lists what is still to be discovered of a top-level benchmark, in those of the packages that have it.
+func (p *Planner) searchesOf(top string, packages ...*testPackage) (searches []*search) {
 	for _, procs := range p.Procs {
-		for _, u := range slices.Compact(slices.Clone(units)) {
+		for _, u := range slices.Compact(slices.Clone(packages)) {
 			if key := (discovery{top, procs}); u.builds() && slices.Contains(u.tops, top) && u.leaves[key] == nil {
-				searches = append(searches, &search{unit: u, discovery: key})
+				searches = append(searches, &search{pkg: u, discovery: key})
 			}
 		}
 	}
@@ -60,14 +60,14 @@ func (p *Planner) searchesOf(top string, units ...*unit) (searches []*search) {
 }
 
 func (p *Planner) try(ctx context.Context, s *search) (err error) {
-	spec := worker.Spec{Binary: s.unit.layouts.Binary(1), Procs: s.procs, Catalog: &s.unit.catalog, Timeout: p.Timeout}
+	spec := worker.Spec{Binary: s.pkg.layouts.Binary(1), Procs: s.procs, Catalog: &s.pkg.catalog, Timeout: p.Timeout}
 	s.found, err = p.Runner.Discover(ctx, spec, worker.Search{Top: s.top, Pattern: p.pattern, Limit: s.limit, AfterEarlier: s.afterEarlier})
 	return err
 }
 
 func (s *search) keep() {
-	s.unit.leaves[s.discovery] = s.found
-	s.unit.catalog.Add(s.found)
+	s.pkg.leaves[s.discovery] = s.found
+	s.pkg.catalog.Add(s.found)
 }
 
 func (s *search) cutShort() bool { return slices.ContainsFunc(s.found, (*worker.Leaf).CutShort) }
@@ -96,7 +96,7 @@ func (p *Planner) retry(ctx context.Context, s *search, wasAlone bool) error {
 	if s.stumbles() == 0 || s.found[0].TopPlace == 0 {
 		return nil
 	}
-	again := &search{unit: s.unit, discovery: s.discovery, limit: s.limit, afterEarlier: true}
+	again := &search{pkg: s.pkg, discovery: s.discovery, limit: s.limit, afterEarlier: true}
 	err := p.try(ctx, again)
 	if again.stumbles() < s.stumbles() && len(again.found) >= len(s.found) && !again.cutShort() {
 		s.found = again.found
@@ -104,17 +104,17 @@ func (p *Planner) retry(ctx context.Context, s *search, wasAlone bool) error {
 	return err
 }
 
-// discoverAhead builds the units of the searches, and does those side by side, so that discover finds them done.
+// discoverAhead builds the packages of the searches, and does those side by side, so that discover finds them done.
 // Under a deadline they share half of the time that is left, and what the quick ones leave goes to the slow.
 func (p *Planner) discoverAhead(ctx context.Context, searches []*search) error {
-	var units []*unit
+	var packages []*testPackage
 	for _, s := range searches {
-		units = append(units, s.unit)
+		packages = append(packages, s.pkg)
 	}
-	if err := p.build(ctx, units...); err != nil {
+	if err := p.build(ctx, packages...); err != nil {
 		return err
 	}
-	searches = slices.DeleteFunc(searches, func(s *search) bool { return !s.unit.builds() })
+	searches = slices.DeleteFunc(searches, func(s *search) bool { return !s.pkg.builds() })
 	defer p.spend("discover", time.Now())
 	workers := min(p.Jobs, len(searches))
 	end := time.Now().Add(time.Until(p.Deadline) / 2)

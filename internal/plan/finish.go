@@ -80,7 +80,7 @@ func (p *Planner) nothingMatched(ctx context.Context, code *Code) error {
 		selection += fmt.Sprintf(" with -skip %q", p.Runner.Skip)
 	}
 	p.pattern, p.Runner.Bench, p.Runner.Skip = worker.Pattern{{""}}, ".", ""
-	for _, u := range code.units {
+	for _, u := range code.packages {
 		if len(u.tops) > 0 {
 			// The top-level name matched, so the fault lies further down.
 			clear(u.leaves)
@@ -95,7 +95,7 @@ func (p *Planner) nothingMatched(ctx context.Context, code *Code) error {
 	}
 	where := p.packageWords()
 	if len(names) == 0 {
-		return fmt.Errorf("no benchmarks in %s (%d packages with tests); add a func BenchmarkXxx(b *testing.B) to a _test.go file, or check the packages and -tags", where, len(code.units))
+		return fmt.Errorf("no benchmarks in %s (%d packages with tests); add a func BenchmarkXxx(b *testing.B) to a _test.go file, or check the packages and -tags", where, len(code.packages))
 	}
 	return fmt.Errorf("%s matches no benchmark in %s; there are: %s", selection, where, brief.List(names, 20))
 }

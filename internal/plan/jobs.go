@@ -28,13 +28,13 @@ func nameOf(b worker.Benchmark) string {
 }
 
 // rowName is nameOf without the environment's secrets. What the benchmark's own source spells out is none.
-func (p *Planner) rowName(b worker.Benchmark, units ...*unit) string {
+func (p *Planner) rowName(b worker.Benchmark, packages ...*testPackage) string {
 	top, rest, nested := strings.Cut(nameOf(b), "/")
 	if !nested {
 		return top
 	}
 	blanked := record.RedactName(rest, func(secret string) bool {
-		return slices.ContainsFunc(units, func(u *unit) bool {
+		return slices.ContainsFunc(packages, func(u *testPackage) bool {
 			return u != nil && slices.ContainsFunc(u.TestFiles, func(file string) bool {
 				text, _ := os.ReadFile(filepath.Join(u.Dir, file)) // it has just been built
 				return strings.Contains(string(text), secret)
@@ -78,7 +78,7 @@ func (p *Planner) newJob(pkg, name string, procs int) *measure.Job {
 const cutNote = "the budget had no room to run it even once"
 
 // addSide gives the job an entry for a leaf of u, which is nil where the side lacks it.
-func addSide(job *measure.Job, label string, u *unit, leaf *worker.Leaf) {
+func addSide(job *measure.Job, label string, u *testPackage, leaf *worker.Leaf) {
 	entry := &record.Entry{Side: label}
 	job.Group.Entries = append(job.Group.Entries, entry)
 	switch {

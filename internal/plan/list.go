@@ -43,15 +43,15 @@ func (p *Planner) list(ctx context.Context, c *Code, selections []selection) err
 		return context.Cause(ctx)
 	}
 	for i, s := range selections {
-		var units []*unit
+		var packages []*testPackage
 		if err := errs[i]; errors.Is(err, gobuild.ErrResources) {
 			return err
 		} else if err == nil {
-			units = s.unitsOf(c, listings[i])
-		} else if units = p.refusedUnits(ctx, c, s, err); units == nil && s.choice == chosen || c.Tree == nil && s.dir == c.dir {
+			packages = s.unitsOf(c, listings[i])
+		} else if packages = p.refusedUnits(ctx, c, s, err); packages == nil && s.choice == chosen || c.Tree == nil && s.dir == c.dir {
 			return errors.New(c.relative(err.Error()))
 		}
-		for _, u := range units {
+		for _, u := range packages {
 			if err := p.addUnit(c, u, s.choice); err != nil {
 				return errors.New(c.relative(err.Error()))
 			}
@@ -60,21 +60,21 @@ func (p *Planner) list(ctx context.Context, c *Code, selections []selection) err
 	return nil
 }
 
-func (s selection) unitsOf(c *Code, listing *gobuild.Listing) (units []*unit) {
+func (s selection) unitsOf(c *Code, listing *gobuild.Listing) (packages []*testPackage) {
 	if !s.implied {
 		c.unmatched = append(c.unmatched, listing.Unmatched...)
 	}
 	for _, pkg := range slices.Concat(listing.Packages, listing.Untested) {
 		links := func(in *gobuild.Input) bool { return paths.Within(s.linking, in.Dir) }
 		if s.linking == "" || slices.ContainsFunc(slices.Collect(maps.Values(pkg.Inputs)), links) {
-			units = append(units, &unit{Package: pkg})
+			packages = append(packages, &testPackage{Package: pkg})
 		}
 	}
-	return units
+	return packages
 }
 
 // refusedUnits stands in for the packages of a selection that could not be listed.
-func (p *Planner) refusedUnits(ctx context.Context, c *Code, s selection, refusal error) (units []*unit) {
+func (p *Planner) refusedUnits(ctx context.Context, c *Code, s selection, refusal error) (packages []*testPackage) {
 	module := moduleAbove(s.dir, c.Tree)
 	if module == "" {
 		return nil
@@ -92,13 +92,13 @@ func (p *Planner) refusedUnits(ctx context.Context, c *Code, s selection, refusa
 			return stem == pkg.ImportPath || paths.From(s.dir, stem) == dir ||
 				isTree && (paths.Within(stem, pkg.ImportPath) || paths.Within(paths.From(s.dir, stem), dir))
 		}) {
-			units = append(units, &unit{Package: pkg, broken: broken, offline: offline})
+			packages = append(packages, &testPackage{Package: pkg, broken: broken, offline: offline})
 		}
 	}
-	return units
+	return packages
 }
 
-func (p *Planner) addUnit(c *Code, u *unit, why choice) (err error) {
+func (p *Planner) addUnit(c *Code, u *testPackage, why choice) (err error) {
 	u.code, u.key, u.choice = c, c.keyOf(u.Dir, u.ImportPath), why
 	if known := c.byKey[u.key]; known != nil {
 		known.choice = max(known.choice, why)
@@ -111,9 +111,9 @@ func (p *Planner) addUnit(c *Code, u *unit, why choice) (err error) {
 		return err
 	}
 	u.tops = slices.DeleteFunc(slices.Clone(u.names), func(top string) bool { return p.pattern.Within(top) == "" })
-	// One without test files has nothing to run, but another side may lend it a benchmark.
+	// One without test files has nothing to run, but another side may have a benchmark to port to it.
 	if c.byKey[u.key] = u; len(u.TestFiles) > 0 {
-		c.units = append(c.units, u)
+		c.packages = append(c.packages, u)
 	}
 	return nil
 }

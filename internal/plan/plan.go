@@ -1,5 +1,3 @@
-// Package plan turns code into jobs for package measure: it builds the test
-// binaries, discovers their benchmarks, and decides which sides are measured together.
 package plan
 
 import (
@@ -106,17 +104,17 @@ func (p *Planner) packageWords() string { return cmp.Or(strings.Join(p.Packages,
 
 func (p *Planner) spend(phase string, since time.Time) { p.Run.Spend(phase, time.Since(since)) }
 
-// build links the first layout of each unit that lacks one. A unit that does not build keeps the reason.
-func (p *Planner) build(ctx context.Context, units ...*unit) error {
+// build links the first layout of each package that lacks one. A package that does not build keeps the reason.
+func (p *Planner) build(ctx context.Context, packages ...*testPackage) error {
 	defer p.spend("build", time.Now())
-	begun := map[*unit]bool{}
-	units = slices.DeleteFunc(slices.Clone(units), func(u *unit) bool {
+	begun := map[*testPackage]bool{}
+	packages = slices.DeleteFunc(slices.Clone(packages), func(u *testPackage) bool {
 		defer func() { begun[u] = true }()
 		return !u.builds() || u.layouts != nil || len(u.TestFiles) == 0 || begun[u]
 	})
 	var programs []*gobuild.Program
-	unitOf := map[*gobuild.Program]*unit{}
-	for _, u := range units {
+	unitOf := map[*gobuild.Program]*testPackage{}
+	for _, u := range packages {
 		program := u.Program(u.code.salt, u.code.top())
 		programs, unitOf[program] = append(programs, program), u
 	}
@@ -124,7 +122,7 @@ func (p *Planner) build(ctx context.Context, units ...*unit) error {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	done := 0
 	for _, batch := range gobuild.Batches(programs) {
-		p.Progress("building", done, len(units), batch[0].ImportPath)
+		p.Progress("building", done, len(packages), batch[0].ImportPath)
 		done += len(batch)
 		group.Go(func() error {
 			for i, err := range batch.Link(ctx) {
@@ -139,7 +137,7 @@ func (p *Planner) build(ctx context.Context, units ...*unit) error {
 	return cmp.Or(group.Wait(), context.Cause(ctx))
 }
 
-func (u *unit) built(program *gobuild.Program, err error) {
+func (u *testPackage) built(program *gobuild.Program, err error) {
 	if err != nil {
 		u.offline = u.Unresolved && u.code.Tree != nil && u.Toolchain.Download() != nil
 		u.broken = &worker.Failure{State: record.Failed, Output: u.code.relative(err.Error())}

@@ -36,7 +36,7 @@ func TestAFailedParentGetsARowOnlyWhereNoLeafTellsOfIt(t *testing.T) {
 		{"P", "P/a", "P P/a"},
 		{"Pa/a", "P!", "Pa/a P"},
 	} {
-		var units []*unit
+		var packages []*testPackage
 		for _, names := range []string{c.base, c.head} {
 			var leaves []*worker.Leaf
 			for name := range strings.FieldsSeq(names) {
@@ -45,9 +45,9 @@ func TestAFailedParentGetsARowOnlyWhereNoLeafTellsOfIt(t *testing.T) {
 					leaf.Failure = &worker.Failure{State: record.Failed}
 				}
 			}
-			units = append(units, &unit{tops: []string{"P"}, leaves: map[discovery][]*worker.Leaf{{"P", 1}: leaves}})
+			packages = append(packages, &testPackage{tops: []string{"P"}, leaves: map[discovery][]*worker.Leaf{{"P", 1}: leaves}})
 		}
-		v, err := new(Planner).discoverOn(t.Context(), units, "P", 1)
+		v, err := new(Planner).discoverOn(t.Context(), packages, "P", 1)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -13,7 +13,7 @@ import (
 
 // found is a leaf and where it was found.
 type found struct {
-	unit  *unit
+	pkg   *testPackage
 	leaf  *worker.Leaf
 	procs int
 }
@@ -26,12 +26,12 @@ func (p *Planner) discoverAll(ctx context.Context, code *Code) ([]found, error) 
 	if err := checkPatterns(code); err != nil {
 		return nil, err
 	}
-	units := slices.DeleteFunc(slices.Clone(code.units), func(u *unit) bool { return len(u.tops) == 0 && !u.Unreadable })
-	if err := p.build(ctx, units...); err != nil {
+	packages := slices.DeleteFunc(slices.Clone(code.packages), func(u *testPackage) bool { return len(u.tops) == 0 && !u.Unreadable })
+	if err := p.build(ctx, packages...); err != nil {
 		return nil, err
 	}
 	var searches []*search
-	for _, u := range units {
+	for _, u := range packages {
 		for _, top := range u.tops {
 			searches = append(searches, p.searchesOf(top, u)...)
 		}
@@ -40,7 +40,7 @@ func (p *Planner) discoverAll(ctx context.Context, code *Code) ([]found, error) 
 		return nil, err
 	}
 	var all []found
-	for _, u := range units {
+	for _, u := range packages {
 		if u.broken != nil {
 			all = append(all, found{u, &worker.Leaf{Benchmark: worker.Benchmark{Name: unbuilt}, Failure: u.broken}, p.Procs[0]})
 			continue
@@ -102,12 +102,12 @@ func (p *Planner) Ranking(ctx context.Context, code *Code, by, baseline string) 
 	var order []key
 	groups := map[key][]member{}
 	var variants []string
-	acrossPackages := by == ByName && slices.ContainsFunc(all, func(f found) bool { return f.unit != all[0].unit })
+	acrossPackages := by == ByName && slices.ContainsFunc(all, func(f found) bool { return f.pkg != all[0].pkg })
 	for _, f := range all {
-		name, variant := splitVariant(p.rowName(f.leaf.Benchmark, f.unit), by)
-		k := key{f.unit.ImportPath, name, f.procs, variant != ""}
+		name, variant := splitVariant(p.rowName(f.leaf.Benchmark, f.pkg), by)
+		k := key{f.pkg.ImportPath, name, f.procs, variant != ""}
 		if acrossPackages {
-			k.pkg, variant = p.packageWords(), f.unit.ImportPath+"."+variant
+			k.pkg, variant = p.packageWords(), f.pkg.ImportPath+"."+variant
 		}
 		if groups[k] == nil {
 			order = append(order, k)
@@ -128,7 +128,7 @@ func (p *Planner) Ranking(ctx context.Context, code *Code, by, baseline string) 
 	for _, k := range order {
 		job := p.newJob(k.pkg, k.name, k.procs)
 		for _, m := range groups[k] {
-			addSide(job, m.variant, m.unit, m.leaf)
+			addSide(job, m.variant, m.pkg, m.leaf)
 		}
 		leadWith(job, baseline)
 		jobs = append(jobs, job)

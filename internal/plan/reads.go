@@ -48,45 +48,47 @@ func (r *reads) asksGit() bool {
 	return false
 }
 
-// toWatch returns the units that must be watched to tell which changed files a benchmark reads.
-func (l *lineup) toWatch(top string) []*unit {
-	units := l.units
+// toWatch returns the packages that must be watched to tell which changed files a benchmark reads.
+func (l *matchedPackage) toWatch(top string) []*testPackage {
+	packages := l.packages
 	switch {
 	case !l.changed(func(string) bool { return true }):
 		return nil
 	case !l.binary:
 		// Until it reads something that differs, one side does what all do.
-		units = units[1:2]
+		packages = packages[1:2]
 	case l.product && !l.changed(benchcode.IsTestdata):
 		return nil // it is measured whatever it reads, unless it turns out to run none of the change
 	}
-	return mayRead(units, top)
+	return mayRead(packages, top)
 }
 
-// mayRead returns the units in which a top-level benchmark can open a file.
-func mayRead(units []*unit, top string) []*unit {
-	return slices.DeleteFunc(slices.Clone(units), func(u *unit) bool {
+// mayRead returns the packages in which a top-level benchmark can open a file.
+func mayRead(packages []*testPackage, top string) []*testPackage {
+	return slices.DeleteFunc(slices.Clone(packages), func(u *testPackage) bool {
 		return u == nil || u.Toolchain == nil || !slices.Contains(u.tops, top) || u.access()(top) == callgraph.None
 	})
 }
 
-func (l *lineup) changed(kind func(name string) bool) bool {
+func (l *matchedPackage) changed(kind func(name string) bool) bool {
 	return slices.ContainsFunc(l.changes, func(c *change) bool { return slices.ContainsFunc(c.files, kind) })
 }
 
-// data says which kinds of changed file a benchmark reads on any side. Its units have been watched.
-func (l *lineup) data(top string) (testdata, other bool) { return l.dataSeenBy(l.toWatch(top), top) }
+// data says which kinds of changed file a benchmark reads on any side. Its packages have been watched.
+func (l *matchedPackage) data(top string) (testdata, other bool) {
+	return l.dataSeenBy(l.toWatch(top), top)
+}
 
-func (l *lineup) dataSeenBy(watched []*unit, top string) (testdata, other bool) {
+func (l *matchedPackage) dataSeenBy(watched []*testPackage, top string) (testdata, other bool) {
 	for i, c := range l.changes {
 		for _, name := range c.files {
-			embedded := slices.ContainsFunc([]*unit{l.units[0], l.units[i+1]}, func(u *unit) bool {
+			embedded := slices.ContainsFunc([]*testPackage{l.packages[0], l.packages[i+1]}, func(u *testPackage) bool {
 				return u != nil && slices.Contains(u.TestEmbeds, u.code.folder(name))
 			})
-			if embedded || slices.ContainsFunc(watched, func(u *unit) bool { return u.seen[top].sees(c, name) }) {
+			if embedded || slices.ContainsFunc(watched, func(u *testPackage) bool { return u.seen[top].sees(c, name) }) {
 				testdata, other = testdata || benchcode.IsTestdata(name), other || !benchcode.IsTestdata(name)
 			}
 		}
 	}
-	return testdata, other || slices.ContainsFunc(watched, func(u *unit) bool { return u.seen[top] != nil && u.seen[top].asksGit() })
+	return testdata, other || slices.ContainsFunc(watched, func(u *testPackage) bool { return u.seen[top] != nil && u.seen[top].asksGit() })
 }

@@ -14,21 +14,21 @@ func (p *Planner) Selftest(ctx context.Context, base, head *Code) ([]*measure.Jo
 	if err != nil {
 		return nil, err
 	}
-	var twins []*unit
+	var twins []*testPackage
 	for _, f := range all {
-		twins = append(twins, head.byKey[f.unit.key])
+		twins = append(twins, head.byKey[f.pkg.key])
 	}
 	if err := p.build(ctx, slices.Compact(slices.Clone(twins))...); err != nil {
 		return nil, err
 	}
 	var jobs []*measure.Job
 	for i, f := range all {
-		job := p.newJob(f.unit.ImportPath, p.rowName(f.leaf.Benchmark, f.unit), f.procs)
+		job := p.newJob(f.pkg.ImportPath, p.rowName(f.leaf.Benchmark, f.pkg), f.procs)
 		if f.leaf.Failure == nil {
 			if !twins[i].builds() {
-				return nil, fmt.Errorf("%s was edited during the run; try again", f.unit.ImportPath)
+				return nil, fmt.Errorf("%s was edited during the run; try again", f.pkg.ImportPath)
 			}
-			addSide(job, base.Label, f.unit, f.leaf)
+			addSide(job, base.Label, f.pkg, f.leaf)
 		}
 		addSide(job, head.Label, twins[i], f.leaf)
 		jobs = append(jobs, job)

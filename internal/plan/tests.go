@@ -31,11 +31,11 @@ func (p *Planner) testSides(ctx context.Context, jobs []*measure.Job) error {
 	defer p.spend("test", time.Now())
 	broken := map[string]string{}
 	for i, job := range jobs {
-		l := p.origins[job].lineup
-		for side, head := range l.units {
+		l := p.origins[job].matched
+		for side, head := range l.packages {
 			if label := l.codes[side].Label; side > 0 && head.builds() && job.Group.Scope != record.Unaffected && broken[label] == "" {
 				p.Progress("testing", i, len(jobs), l.name)
-				broken[label] = p.newFailures(ctx, l.units[0], head)
+				broken[label] = p.newFailures(ctx, l.packages[0], head)
 			}
 		}
 	}
@@ -54,7 +54,7 @@ func (p *Planner) testSides(ctx context.Context, jobs []*measure.Job) error {
 }
 
 // newFailures describes the tests that fail at head and not at base, or returns "".
-func (p *Planner) newFailures(ctx context.Context, base, head *unit) string {
+func (p *Planner) newFailures(ctx context.Context, base, head *testPackage) string {
 	now := p.test(ctx, head)
 	if now.passed[""] {
 		return ""
@@ -78,8 +78,8 @@ func (p *Planner) newFailures(ctx context.Context, base, head *unit) string {
 	return record.Redact(strings.TrimSpace("the tests of "+head.ImportPath+" fail: "+which) + "\n" + head.code.relative(worker.Excerpt(output)))
 }
 
-// test runs a unit's tests, once.
-func (p *Planner) test(ctx context.Context, u *unit) *testOutcomes {
+// test runs a package's tests, once.
+func (p *Planner) test(ctx context.Context, u *testPackage) *testOutcomes {
 	if u.outcomes != nil {
 		return u.outcomes
 	}

@@ -10,17 +10,17 @@ import (
 
 // version is one top-level benchmark as it runs on each side.
 type version struct {
-	units  []*unit
-	leaves []map[worker.Benchmark]*worker.Leaf
+	packages []*testPackage
+	leaves   []map[worker.Benchmark]*worker.Leaf
 	// order lists the leaves of all sides once each.
 	order []worker.Benchmark
 	found [][]*worker.Leaf
 }
 
-func (p *Planner) discoverOn(ctx context.Context, units []*unit, top string, procs int) (*version, error) {
-	v := &version{units: units}
+func (p *Planner) discoverOn(ctx context.Context, packages []*testPackage, top string, procs int) (*version, error) {
+	v := &version{packages: packages}
 	seen := map[worker.Benchmark]bool{}
-	for _, u := range units {
+	for _, u := range packages {
 		leaves, err := p.discover(ctx, u, top, procs)
 		if err != nil {
 			return nil, err
@@ -35,7 +35,7 @@ func (p *Planner) discoverOn(ctx context.Context, units []*unit, top string, pro
 		v.leaves, v.found = append(v.leaves, byName), append(v.found, leaves)
 	}
 	v.order = slices.DeleteFunc(slices.Clone(v.order), v.standsIn)
-	if len(v.order) == 0 && slices.ContainsFunc(units, func(u *unit) bool { return u != nil && u.broken != nil }) {
+	if len(v.order) == 0 && slices.ContainsFunc(packages, func(u *testPackage) bool { return u != nil && u.broken != nil }) {
 		v.order = []worker.Benchmark{{Name: top}}
 	}
 	return v, nil
@@ -59,7 +59,7 @@ func isBelow(name, parent string) bool {
 
 // leaf returns a side's leaf, or the failure that kept it from being found, or nil if the side lacks it.
 func (v *version) leaf(side int, id worker.Benchmark) *worker.Leaf {
-	if u := v.units[side]; u != nil && u.broken != nil {
+	if u := v.packages[side]; u != nil && u.broken != nil {
 		return &worker.Leaf{Failure: u.broken}
 	}
 	if leaf := v.leaves[side][id]; leaf != nil {
@@ -85,7 +85,7 @@ func (v *version) cutShort() bool {
 
 // heads lists the sides after base.
 func (v *version) heads() (sides []int) {
-	for side := 1; side < len(v.units); side++ {
+	for side := 1; side < len(v.packages); side++ {
 		sides = append(sides, side)
 	}
 	return sides

@@ -24,19 +24,19 @@ import (
 
 // A suspect is a top-level benchmark that may read a changed file.
 type suspect struct {
-	unit *unit
-	top  string
+	pkg *testPackage
+	top string
 	// note is the file that keeps what it read, for later runs of the same code.
 	note string
 }
 
-// watchAll finds what the benchmarks of the lineups read, where that matters.
-func (p *Planner) watchAll(ctx context.Context, lineups []*lineup) error {
+// watchAll finds what the benchmarks of the packages read, where that matters.
+func (p *Planner) watchAll(ctx context.Context, matched []*matchedPackage) error {
 	var suspects []suspect
-	for _, l := range lineups {
+	for _, l := range matched {
 		for _, top := range l.tops {
 			for _, u := range l.toWatch(top) {
-				suspects = append(suspects, suspect{unit: u, top: top})
+				suspects = append(suspects, suspect{pkg: u, top: top})
 			}
 		}
 	}
@@ -51,14 +51,14 @@ func (p *Planner) watchEach(ctx context.Context, all []suspect) error {
 	}
 	defer notes.Release()
 	var suspects []suspect
-	var units []*unit
+	var packages []*testPackage
 	for _, s := range all {
-		s.note = filepath.Join(notes.Dir, p.identify(s.unit, s.top))
-		if _, known := s.unit.seen[s.top]; !known && !s.recall() {
-			suspects, units = append(suspects, s), append(units, s.unit)
+		s.note = filepath.Join(notes.Dir, p.identify(s.pkg, s.top))
+		if _, known := s.pkg.seen[s.top]; !known && !s.recall() {
+			suspects, packages = append(suspects, s), append(packages, s.pkg)
 		}
 	}
-	if err := p.build(ctx, units...); err != nil {
+	if err := p.build(ctx, packages...); err != nil {
 		return err
 	}
 	defer p.spend("watch", time.Now())
@@ -70,7 +70,7 @@ func (p *Planner) watchEach(ctx context.Context, all []suspect) error {
 	for i, s := range suspects {
 		group.Go(func() error {
 			p.Progress("watching", i, len(suspects), s.top)
-			if s.unit.builds() {
+			if s.pkg.builds() {
 				found[i] = p.watch(limited, s)
 			}
 			return nil
@@ -86,11 +86,11 @@ func (p *Planner) watchEach(ctx context.Context, all []suspect) error {
 // watch runs a benchmark as go test would, and for as long if its length can change what it reads.
 // It returns nil unless it saw all of that.
 func (p *Planner) watch(ctx context.Context, s suspect) *reads {
-	binary := s.unit.layouts.Binary(1)
+	binary := s.pkg.layouts.Binary(1)
 	ctx, giveUp := context.WithCancel(ctx)
 	defer giveUp()
 	args := slices.Concat(binary.Exec, []string{binary.Path, "-test.paniconexit0"}, p.testFlags("-test.", p.pattern.Within(s.top)), binary.Args, p.Runner.Flags)
-	if s.unit.access()(s.top) == callgraph.AtStart {
+	if s.pkg.access()(s.top) == callgraph.AtStart {
 		args = append(args, "-test.benchtime=1x")
 	}
 	cmd := proc.Command(ctx, args[0], args[1:]...)
@@ -98,7 +98,7 @@ func (p *Planner) watch(ctx context.Context, s suspect) *reads {
 	defer results.Stop()
 	cmd.Dir, cmd.Env, cmd.Stdout = binary.Dir, binary.Env, results
 	seen, started := &reads{Touched: map[string]bool{}, Listed: map[string]bool{}}, false
-	code := s.unit.code
+	code := s.pkg.code
 	err := watch.Run(cmd, func(access watch.Access, file string) {
 		// Another program may have a daemon do its reading. So may a wrapper that never starts the binary.
 		if access == watch.Unseen || access == watch.Start && started {
@@ -148,7 +148,7 @@ func (t *resultTimer) Write(output []byte) (int, error) {
 }
 
 // identify names all that decides what a benchmark reads, but for the files that it reads.
-func (p *Planner) identify(u *unit, top string) string {
+func (p *Planner) identify(u *testPackage, top string) string {
 	sum := sha256.New()
 	env := slices.DeleteFunc(u.code.Tree.Environ(u.Dir), func(setting string) bool {
 		return strings.HasPrefix(setting, "_=") || strings.HasPrefix(setting, "OLDPWD=")
@@ -169,7 +169,7 @@ type note struct {
 }
 
 func (s suspect) digest(r *reads) string {
-	tree := s.unit.code.Tree
+	tree := s.pkg.code.Tree
 	var names []string
 	for name := range tree.Names() {
 		if r.Touched[name] {
@@ -191,12 +191,12 @@ func (s suspect) recall() bool {
 	if err != nil || json.Unmarshal(text, &n) != nil || n.Reads == nil || n.Digest != s.digest(n.Reads) {
 		return false
 	}
-	s.unit.seen[s.top] = n.Reads
+	s.pkg.seen[s.top] = n.Reads
 	return true
 }
 
 func (s suspect) keep(r *reads) {
-	if s.unit.seen[s.top] = r; r != nil {
+	if s.pkg.seen[s.top] = r; r != nil {
 		text, _ := json.Marshal(note{r, s.digest(r)})
 		_ = os.WriteFile(s.note, text, 0o600) // without it, the next run watches again
 	}

@@ -62,6 +62,8 @@ type Group struct {
 	Audited bool `json:"audited,omitempty"`
 	// Stopped says why sampling ended, if it had more to ask.
 	Stopped string `json:"stopped,omitempty"`
+	// Exhausted is set if more time would not have helped.
+	Exhausted bool `json:"exhausted,omitempty"`
 	// Reason says why the sides took turns.
 	Reason string `json:"reason,omitempty"`
 	// TurnUnits are custom metrics that depend on the wall clock, and so come

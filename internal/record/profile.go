@@ -77,4 +77,14 @@ type Hotspot struct {
 	Unit   metric.Unit `json:"unit"`
 	Share  float64     `json:"share"`
 	Source string      `json:"source,omitempty"`
+	// Callers are the user's lines that lead to most of the function's cost, largest first.
+	Callers []Caller `json:"callers,omitempty"`
+}
+
+// A Caller is a line that calls a hotspot's function. Share is its part of that function's cost.
+type Caller struct {
+	Function string  `json:"function"`
+	File     string  `json:"file"`
+	Line     int     `json:"line"`
+	Share    float64 `json:"share"`
 }

@@ -1,5 +1,3 @@
-// Package record is the run folder: what was measured, and how. Reports and
-// the gate read nothing else, so a saved run can be judged again anywhere.
 package record
 
 import (
@@ -85,6 +83,8 @@ type Revision struct {
 	Commit  string    `json:"commit,omitempty"`
 	Subject string    `json:"subject,omitempty"`
 	Time    time.Time `json:"time,omitzero"`
+	// Place is how many commits after base it comes, in a history or a bisection. Format 1 has none.
+	Place int `json:"place,omitempty"`
 	// Dirty marks a working tree with uncommitted changes on top of Commit.
 	Dirty bool `json:"dirty,omitempty"`
 	// File is the base name of the patch applied to Commit, or of a saved output.

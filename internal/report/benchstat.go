@@ -2,7 +2,9 @@ package report
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
 	"strings"
@@ -50,6 +52,7 @@ func benchstatText(res *compare.Result) string {
 			t.println(config[0] + ": " + plain(config[1]))
 		}
 	}
+	values := valuesOf(res)
 	groups := filter(slices.Concat(mapped(res.Run.Groups, comparableGroups)...), func(g *record.Group) bool { return sampledSides(g) != nil })
 	sets := partition(groups, func(g *record.Group) string {
 		return fmt.Sprintf("%q %q", g.Package, mapped(sampledSides(g), func(e *record.Entry) string { return e.Side }))
@@ -59,7 +62,7 @@ func benchstatText(res *compare.Result) string {
 			t.println("pkg: " + plain(set[0].Package))
 		}
 		for _, unit := range distinct(slices.Concat(mapped(set, (*record.Group).Units)...)) {
-			t.benchstatTable(set, unit)
+			t.benchstatTable(set, unit, values)
 		}
 	}
 	return t.String()
@@ -76,8 +79,37 @@ type statCell struct {
 	comparison benchmath.Comparison
 }
 
+type sideUnit struct {
+	entry *record.Entry
+	unit  metric.Unit
+}
+
+// valuesOf has the one figure that every format gives for each side.
+func valuesOf(res *compare.Result) map[sideUnit]*float64 {
+	values := map[sideUnit]*float64{}
+	for _, t := range res.Tables {
+		for _, r := range t.Rows {
+			if values[sideUnit{r.Entry, r.Unit}] = r.HeadValue; r.BaseValue != nil {
+				values[sideUnit{t.Group.Entries[0], r.Unit}] = r.BaseValue
+			}
+		}
+	}
+	return values
+}
+
+var errNotTheMedian = errors.New("the report's figure, and not the samples' median: it allows for the audit and for pairing")
+
+// recentre moves the cell to the report's figure, where that would read differently.
+func (c *statCell) recentre(value float64) {
+	const unseen = 1e-4
+	if s := &c.summary; s.Center != 0 && math.Abs(value/s.Center-1) > unseen {
+		shift := value / s.Center
+		s.Center, s.Lo, s.Hi, s.Warnings = value, s.Lo*shift, s.Hi*shift, append(s.Warnings, errNotTheMedian)
+	}
+}
+
 // statRowOf returns nil unless every side has figures in unit.
-func statRowOf(g *record.Group, unit metric.Unit) *statRow {
+func statRowOf(g *record.Group, unit metric.Unit, judged map[sideUnit]*float64) *statRow {
 	row := &statRow{name: strings.TrimPrefix(g.PrintedName(), "Benchmark")}
 	factor, _ := benchunit.Tidy(1, string(unit))
 	var assumption benchmath.Assumption = benchmath.AssumeNothing
@@ -92,6 +124,9 @@ func statRowOf(g *record.Group, unit metric.Unit) *statRow {
 		}
 		sample := benchmath.NewSample(values, &benchmath.DefaultThresholds)
 		c := statCell{summary: assumption.Summary(sample, 0.95)}
+		if value := judged[sideUnit{e, unit}]; value != nil {
+			c.recentre(*value * factor)
+		}
 		if base == nil {
 			base = sample
 		} else {
@@ -113,13 +148,13 @@ func compareSamples(assumption benchmath.Assumption, base, head *benchmath.Sampl
 	return benchmath.Comparison{P: compare.UTest(base.Values, head.Values), N1: n1, N2: n2, Alpha: base.Thresholds.CompareAlpha}
 }
 
-func (t terminal) benchstatTable(set []*record.Group, unit metric.Unit) {
+func (t terminal) benchstatTable(set []*record.Group, unit metric.Unit, values map[sideUnit]*float64) {
 	// Exact U tests are most of a large report's time.
 	rows := make([]*statRow, len(set))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, g := range set {
-		workers.Go(func() error { rows[i] = statRowOf(g, unit); return nil })
+		workers.Go(func() error { rows[i] = statRowOf(g, unit, values); return nil })
 	}
 	_ = workers.Wait() // no worker fails
 	if rows = filter(rows, func(r *statRow) bool { return r != nil }); rows == nil {

@@ -33,6 +33,9 @@ func (d *document) describeBisect() {
 		g := m.table.Group
 		return len(g.Entries) > 2 || len(run.Groups) == 1 || confirmed && sameBenchmark(g, run.Groups[len(run.Groups)-1])
 	}
+	if run.Culprit != "" {
+		d.advise("Read the commit with %s", literal("git show "+shortHash(run.Culprit)))
+	}
 	d.addTimelines(filter(d.matches, followed))
 	others := sortedWorstFirst(filter(d.matches, func(m *match) bool { return !followed(m) }))
 	ends := changeTable(filter(others, isCompared))

@@ -23,24 +23,19 @@ func TestPageInABrowser(t *testing.T) {
 			t.Errorf("%s: rows are %q, want %q", what, got, want)
 		}
 	}
-	holds := func(expression string) {
-		t.Helper()
-		if !browsertest.Eval[bool](p, expression) {
-			t.Errorf("false: %s", expression)
-		}
-	}
+	holds := p.Holds
 	click := func(selector string) { t.Helper(); p.Do(chromedp.Click(chromedp.CSS(selector))) }
 	search := func(keys string) { t.Helper(); p.Do(chromedp.SendKeys(chromedp.CSS("#filter"), keys)) }
 
-	expect("at first", "Checksum", "Encode/size=64", "Verify", "Emptied", "Noisy", "Decode/size=64", "Steady", "New")
-	holds(`document.querySelector(".why a").getAttribute("href") === "flames/head.cpu.html"`)
+	expect("at first", "Checksum", "Encode/size=64", "Verify", "Gone", "Network", "Shrunk", "Emptied", "Noisy", "Decode/size=64", "Steady", "New", "Idle")
+	holds(`document.querySelector(".why .flame").getAttribute("href").startsWith("flames/head.cpu.html?p=")`)
 	holds(`!document.querySelector(".more svg").checkVisibility()`)
 	click("tbody .name")
 	holds(`document.querySelector(".more svg").checkVisibility()`)
 	click("th.figure button")
-	expect("by time, not by its text", "Emptied", "Steady", "Verify", "Encode/size=64", "Decode/size=64", "Checksum", "Noisy", "New")
+	expect("by time, not by its text", "Gone", "Network", "Emptied", "Steady", "Verify", "Encode/size=64", "Shrunk", "Decode/size=64", "Checksum", "Noisy", "New", "Idle")
 	click("th.figure button")
-	expect("reversed", "Noisy", "Checksum", "Decode/size=64", "Encode/size=64", "Verify", "Steady", "Emptied", "New")
+	expect("reversed", "Noisy", "Checksum", "Decode/size=64", "Shrunk", "Encode/size=64", "Verify", "Steady", "Emptied", "Gone", "Network", "New", "Idle")
 	search("CODE")
 	expect("filtered by name", "Decode/size=64", "Encode/size=64")
 	search(" worse")
@@ -55,7 +50,7 @@ func TestPageInABrowser(t *testing.T) {
 		p.Visit(pageOf(run))
 		holds(`document.documentElement.scrollWidth <= innerWidth`)
 	}
-	expect("hostile names", plain(hostile)+"/n=1", plain(hostile)+"/n=10")
+	expect("hostile names", "Crash", plain(hostile)+"/n=1", plain(hostile)+"/n=10")
 	holds(`document.images.length === 0 && document.scripts.length === 1 && [...document.links].every(a => a.protocol === "file:")`)
 	if text := browsertest.Eval[string](p, `document.querySelector(".chart").textContent`); !strings.Contains(text, "<img src=x") {
 		t.Errorf("the chart's text is %q", text)

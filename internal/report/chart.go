@@ -18,7 +18,9 @@ var chartCSS string
 // The widths of charts. A narrow one can be read on a phone, and two fit side by side in Markdown.
 const (
 	narrowChart = 400
-	wideChart   = 820
+	// timelineChart is the widest whose text a phone can still show.
+	timelineChart = 480
+	wideChart     = 820
 )
 
 // mostCharts bounds the size of a report.
@@ -46,7 +48,9 @@ func (d *document) charts() []*chart {
 	if kind := d.res.Run.Kind; kind == record.History || kind == record.Bisect {
 		revisions, timelines := d.revisionsBySide(), timelinesOf(d.matches)
 		for _, commits := range timelines[:min(len(timelines), mostCharts)] {
-			charts = append(charts, historyChart(commits, revisions))
+			if !d.confirms(commits[0]) {
+				charts = append(charts, historyChart(commits, revisions))
+			}
 		}
 	}
 	palettes := d.palettes()

@@ -12,29 +12,43 @@ import (
 // historyChart draws one benchmark's time against the fixed base, commit by commit.
 func historyChart(commits []*match, revisions map[string]record.Revision) *chart {
 	rows := filter(mapped(commits, func(m *match) *compare.Row { return m.timeRow() }), func(r *compare.Row) bool { return r != nil })
-	if len(rows) < 2 || !slices.ContainsFunc(rows, hasRatio) {
+	if !slices.ContainsFunc(rows, hasRatio) {
 		return nil
 	}
-	c := newChart("history", commits[0].name, "time against "+commits[0].table.Group.Entries[0].Side, wideChart, 280)
-	const left, top, bottom = 56, 52, 236
+	base := commits[0].table.Group.Entries[0].Side
+	c := newChart("history", commits[0].name, "time against "+base+", commit by commit", timelineChart, 280)
+	const left, top, bottom = 56, 60, 236
 	y := ratioAxis(rows, bottom, top)
 	for _, tick := range y.ratioTicks(5) {
-		c.gridLine(left, y.at(tick), wideChart-16, y.at(tick), tick == 1)
+		c.gridLine(left, y.at(tick), timelineChart-16, y.at(tick), tick == 1)
 		c.label(left-6, y.at(tick)+4, "end faint", ratioTick(tick))
 	}
-	step := float64(wideChart-16-left) / float64(len(rows))
-	every := int(math.Ceil(88 / step))
-	var trend []point
-	steps := stepsOf(commits)
-	for i, r := range rows {
-		x := left + step*(float64(i)+0.5)
-		if (len(rows)-1-i)%every == 0 {
-			c.label(min(x, wideChart-32), bottom+22, "middle faint", clip(plain(r.Head), 10))
+	// Commits that were not measured take up room too.
+	places, last := map[string]int{}, 0
+	for _, r := range rows {
+		last = max(last+1, revisions[r.Head].Place-revisions[base].Place)
+		places[r.Head] = last
+	}
+	xOf := func(side string) float64 {
+		return left + 32 + float64((timelineChart-left-80)*places[side])/float64(last)
+	}
+	labelled := math.Inf(-1)
+	name := func(side string) {
+		if x := xOf(side); x-labelled >= 80 {
+			labelled = x
+			c.label(x, bottom+22, "middle faint", clip(plain(side), 10))
 		}
+	}
+	name(base)
+	trend := []point{{xOf(base), y.at(1)}}
+	c.dot(xOf(base), y.at(1), string(faint), sayf("%s: base", base))
+	steps := stepsOf(commits)
+	for _, r := range rows {
+		x := xOf(r.Head)
+		name(r.Head)
 		if jumps := steps[r.Entry]; jumps != nil && jumps[0].Unit == metric.Time {
 			colour := map[compare.Verdict]tone{compare.Worse: bad, compare.Better: good}[jumps[0].Verdict]
-			from := slices.IndexFunc(rows, func(r *compare.Row) bool { return r.Head == jumps[0].From })
-			between := x - step*float64(i-from)/2
+			between := (x + xOf(jumps[0].From)) / 2
 			c.polyline("cross "+string(colour), point{between, top}, point{between, bottom})
 			c.label(between, top-4, "middle "+string(colour), roughChange(jumps[0].Ratio).text())
 		}

@@ -36,15 +36,14 @@ func (d *document) describeComparison() {
 		d.findWinners(d.res.Tables, "")
 	}
 	d.findCrossovers()
-	d.findMeans(d.res.Tables, "")
-	if steady := having(matches, same); steady != nil {
-		d.find("%s stayed within the threshold: %s.", count(len(steady), "benchmark"), list(labels(steady), 3))
+	if compare.Ranked(run) || run.Configured() {
+		d.findMeans(d.res.Tables, "")
 	}
 	d.findUnaffected()
 
-	d.sections = append(d.sections, changeTable(filter(matches, isCompared)))
+	d.sections = append(d.sections, changeTable(matches))
 	d.sections = append(d.sections, d.rankTables()...)
-	d.sections = append(d.sections, listing("Nothing to compare with", filter(matches, isAlone)))
+	d.adviseOnChange(matches)
 	d.explain(matches)
 }
 
@@ -52,10 +51,6 @@ func isCompared(m *match) bool {
 	return slices.ContainsFunc(m.rows, func(r *compare.Row) bool {
 		return r.BaseValue != nil && r.HeadValue != nil && r.Verdict != compare.Edited
 	})
-}
-
-func isAlone(m *match) bool {
-	return !slices.ContainsFunc(m.rows, func(r *compare.Row) bool { return r.BaseValue != nil || r.HeadValue == nil })
 }
 
 // tally is "1 worse, 2 better, 7 same".
@@ -174,27 +169,13 @@ func (d *document) findChanges(matches []*match, word phrase) {
 }
 
 func (d *document) findUnclear(matches []*match) {
-	var open []phrase
-	for _, m := range matches {
-		rows := m.rowsWith(unclear)
-		if rows == nil {
-			continue
-		}
-		r := rows[0]
-		text := movement(r)
-		if hasBounds(r) {
-			text = sayf("%s %s %s", measure(r.Unit), change(r), interval(r))
-		}
-		if r.Detectable > 0 {
-			text += ", where the smallest change that could show is " + reach(r)
-		}
-		open = append(open, sayf("%s with %s", m.label, text))
+	const most = 3
+	open := filter(matches, func(m *match) bool { return m.rowsWith(unclear) != nil })
+	for _, m := range open[:min(len(open), most)] {
+		d.find("%s is unclear: %s.", m.label, doubtOf(m.rowsWith(unclear)[0]))
 	}
-	if len(open) > 3 {
-		open = append(open[:3], sayf("and %d more", len(open)-3))
-	}
-	if open != nil {
-		d.find("These stayed unclear: %s.", join(open, "; "))
+	if len(open) > most {
+		d.find("Also unclear: %s.", list(labels(open[most:]), most))
 	}
 }
 
@@ -230,7 +211,8 @@ func changeTable(matches []*match) *section {
 		it := m.item(m.label, func(r *compare.Row) []cell {
 			return append([]cell{amountCell(r.BaseValue, r.Unit)}, resultCells(r)...)
 		})
-		it.routine = m.news() == same
+		it.news = newsStyle[m.news()].label
+		it.routine = m.news() == same || m.news() == unaffected
 		s.items = append(s.items, it)
 	}
 	return s.tidy()

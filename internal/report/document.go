@@ -22,9 +22,11 @@ type document struct {
 	tally phrase
 	// errors come before the conclusion: waived losses, and why the run fell short.
 	errors []alert
-	// findings are the conclusion, a sentence or two each.
+	// findings are the conclusion: by how much and why, a sentence or two each.
 	findings []phrase
+	// alerts say what was not measured, and next what to do.
 	alerts   []alert
+	next     []phrase
 	sections []*section
 	reasons  []explanation
 }
@@ -36,14 +38,7 @@ func newDocument(res *compare.Result, dir string) *document {
 		d.errors = append(d.errors, remark("error", bad, reason))
 	}
 	for _, reason := range res.Missing {
-		if gap := remark("no evidence", doubt, reason); res.Outcome == compare.Regression {
-			d.alerts = append(d.alerts, gap) // the loss comes first
-		} else {
-			d.errors = append(d.errors, gap)
-		}
-	}
-	for _, notice := range res.Run.Notices {
-		d.alerts = append(d.alerts, remark("note", "", notice))
+		d.alerts = append(d.alerts, remark("no evidence", doubt, reason))
 	}
 	switch res.Run.Kind {
 	case record.Ranking, record.Exec:
@@ -57,10 +52,16 @@ func newDocument(res *compare.Result, dir string) *document {
 	default:
 		d.describeComparison()
 	}
-	if res.Outcome == compare.Error && res.Run.Kind == record.Gate && having(d.matches, broken) == nil {
+	for _, notice := range res.Run.Notices {
+		d.alerts = append(d.alerts, remark("note", "", notice))
+	}
+	switch gate := res.Run.Kind == record.Gate; {
+	case res.Outcome == compare.Error && gate && having(d.matches, broken) == nil:
 		d.headline, d.tone = "Inconclusive: "+d.headline, doubt
-	} else if res.Outcome == compare.Error {
+	case res.Outcome == compare.Error:
 		d.headline, d.tone = "Error: "+d.headline, bad
+	case res.Outcome == compare.Regression && gate:
+		d.headline = "Gate failed. " + d.headline
 	}
 	d.sections = slices.DeleteFunc(d.sections, func(s *section) bool { return len(s.items) == 0 })
 	return d

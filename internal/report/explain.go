@@ -1,10 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"net/url"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +17,8 @@ import (
 
 // explanation is what the profiles say about one side of one benchmark.
 type explanation struct {
+	// entry is the side that it explains.
+	entry  *record.Entry
 	title  phrase
 	causes []cause
 	// commands open the profiles in pprof.
@@ -28,6 +32,8 @@ type cause struct {
 	// reasons are what the compiler and the counts say of it.
 	reasons []phrase
 	listing *record.Listing
+	// flame is the address of its flame graph, opened at its function.
+	flame string
 }
 
 type link struct {
@@ -38,11 +44,11 @@ type link struct {
 func (d *document) explain(matches []*match) {
 	var previous *record.Entry
 	for _, m := range matches {
-		e := explanation{title: m.label}
+		e := explanation{entry: m.entry, title: m.label}
 		base := m.table.Group.Entries[0]
 		ranking := d.res.Run.Kind.Ranks()
 		if ranking && base != m.entry && base != previous && base.Hotspots != nil {
-			d.reasons = append(d.reasons, explanation{title: literal(m.name) + " (" + literal(base.Side) + ")", causes: hotspotLines(base)})
+			d.reasons = append(d.reasons, explanation{entry: base, title: literal(m.name) + " (" + literal(base.Side) + ")", causes: d.hotspotLines(base)})
 		}
 		previous = base
 		if m.entry != base {
@@ -56,7 +62,7 @@ func (d *document) explain(matches []*match) {
 			}
 			leading := leadingCauses(r, limit)
 			for i, c := range leading {
-				e.causes = append(e.causes, cause{causeLine(r, c, i == 0), sourceLine(c.Source), reasonsFor(c), c.Listing})
+				e.causes = append(e.causes, cause{causeLine(r, c, i == 0), sourceLine(c.Source), reasonsFor(c), c.Listing, d.flameAt(m.entry, c.Profile, c.Function)})
 				shown = append(shown, c.Profile)
 			}
 			e.causes = append(e.causes, remainder(r, leading)...)
@@ -80,7 +86,7 @@ func (d *document) explain(matches []*match) {
 			e.causes = []cause{{text: "no function stands out from the profile's noise"}}
 		}
 		if ranking || !m.lead.Verdict.Changed() {
-			e.causes = append(e.causes, hotspotLines(m.entry)...)
+			e.causes = append(e.causes, d.hotspotLines(m.entry)...)
 		}
 		if e.causes != nil || e.commands != nil {
 			d.reasons = append(d.reasons, e)
@@ -105,7 +111,7 @@ func remainder(r *compare.Row, shown []record.Cause) []cause {
 	if r.Unit != metric.Time || len(shown) == 0 || r.BaseValue == nil || r.HeadValue == nil {
 		return nil
 	}
-	whole := *r.HeadValue - *r.BaseValue
+	whole := r.Paired() - *r.BaseValue
 	rest := whole
 	for _, c := range shown {
 		rest -= c.Delta
@@ -117,22 +123,51 @@ func remainder(r *compare.Row, shown []record.Cause) []cause {
 }
 
 // hotspotLines are "42% of time · parse (parse.go:12) 120 ns/op", for a side's dearest lines.
-func hotspotLines(e *record.Entry) (lines []cause) {
+func (d *document) hotspotLines(e *record.Entry) (lines []cause) {
 	for _, alike := range partition(e.Hotspots, func(h record.Hotspot) metric.Unit { return h.Unit }) {
 		limit := map[metric.Unit]int{metric.Time: 3, metric.Bytes: 2, metric.Retained: 2}[alike[0].Unit]
-		for _, h := range alike[:min(len(alike), limit)] {
-			text := sayf("%.0f%% of %s · %s %s/op", 100*h.Share, measure(h.Unit), site(record.Cause{Function: h.Function, File: h.File, Line: h.Line}), amount(h.Value, h.Unit))
-			lines = append(lines, cause{text: text, source: sourceLine(h.Source)})
+		kind := map[metric.Unit]record.ProfileKind{metric.Time: record.CPU, metric.Bytes: record.Heap, metric.Retained: record.Kept}[alike[0].Unit]
+		// One function's lines must not crowd out the other functions, so each has one place until there is room.
+		functions := partition(alike, func(h record.Hotspot) string { return h.Function })
+		if len(functions) < limit {
+			functions = mapped(alike, func(h record.Hotspot) []record.Hotspot { return []record.Hotspot{h} })
+		}
+		sums := mapped(functions, sumOfLines)
+		slices.SortStableFunc(sums, func(a, b record.Hotspot) int { return cmp.Compare(b.Share, a.Share) })
+		for _, h := range sums[:min(len(sums), limit)] {
+			at := site(record.Cause{Function: h.Function, File: h.File, Line: h.Line})
+			text := sayf("%.0f%% of %s · %s %s/op", 100*h.Share, measure(h.Unit), at, amount(h.Value, h.Unit))
+			lines = append(lines, cause{text: text, source: sourceLine(h.Source), reasons: calledFrom(h), flame: d.flameAt(e, kind, h.Function)})
 		}
 	}
 	return lines
+}
+
+// sumOfLines is a function's dearest line, with the cost of all those given.
+func sumOfLines(lines []record.Hotspot) record.Hotspot {
+	sum := lines[0]
+	for _, h := range lines[1:] {
+		sum.Value, sum.Share = sum.Value+h.Value, sum.Share+h.Share
+	}
+	return sum
+}
+
+// calledFrom names a hotspot's callers, other than the benchmark itself.
+func calledFrom(h record.Hotspot) []phrase {
+	callers := filter(h.Callers, func(c record.Caller) bool { return !strings.HasSuffix(c.File, "_test.go") })
+	if callers == nil {
+		return nil
+	}
+	return []phrase{list(mapped(callers, func(c record.Caller) phrase {
+		return sayf("%.0f%% from %s", 100*c.Share, site(record.Cause{Function: c.Function, File: c.File, Line: c.Line}))
+	}), 3)}
 }
 
 // leadingCauses returns the largest few, but starts with one that moved the way the row did.
 func leadingCauses(r *compare.Row, limit int) []record.Cause {
 	causes := slices.Clone(r.Causes)
 	if r.BaseValue != nil && r.HeadValue != nil {
-		if i := slices.IndexFunc(causes, func(c record.Cause) bool { return c.Delta*(*r.HeadValue-*r.BaseValue) > 0 }); i > 0 {
+		if i := slices.IndexFunc(causes, func(c record.Cause) bool { return c.Delta*(r.Paired()-*r.BaseValue) > 0 }); i > 0 {
 			causes = slices.Concat(causes[i:i+1], causes[:i], causes[i+1:])
 		}
 	}
@@ -160,6 +195,16 @@ func (d *document) flame(text phrase, p record.Profile) []link {
 		return nil
 	}
 	return []link{{text, (&url.URL{Path: d.file(p.Flame)}).String()}}
+}
+
+// flameAt is the address of a side's flame graph, opened at a function, or "" if it has none.
+func (d *document) flameAt(e *record.Entry, kind record.ProfileKind, function string) string {
+	for _, p := range e.Profiles {
+		if links := d.flame("", p); p.Kind == kind && links != nil {
+			return links[0].url + "?" + url.Values{"p": {"^" + regexp.QuoteMeta(function) + "$"}}.Encode()
+		}
+	}
+	return ""
 }
 
 // causeLine is "+24% · checksum (hash.go:41) +2.7 µs/op". Only the row's first cause has its change.

@@ -83,7 +83,7 @@ func (d *document) facts() []fact {
 }
 
 func describeRevision(rev record.Revision, machine record.Machine) []phrase {
-	code := literal(rev.Commit[:min(len(rev.Commit), 12)])
+	code := literal(shortHash(rev.Commit))
 	if rev.Subject != "" {
 		code += " “" + prose(clip(rev.Subject, 100)) + "”"
 	}

@@ -92,7 +92,9 @@ func measure(unit metric.Unit) phrase {
 
 func percent(fraction float64) phrase { return phrase(short(100*fraction, 2) + "%") }
 
-func times(ratio float64) phrase { return phrase(digits(ratio, 3) + "×") }
+func multiple(ratio float64) phrase { return phrase(digits(ratio, 3)) }
+
+func times(ratio float64) phrase { return multiple(ratio) + "×" }
 
 func signedPercent(ratio float64) phrase {
 	change := 100 * (ratio - 1)
@@ -189,10 +191,10 @@ func verdict(r *compare.Row) phrase {
 		text = "suspect"
 	case r.NewlySkipped:
 		text = "newly skipped"
-	case r.Verdict == compare.Unclear && r.Detectable > 0:
-		text += " (can see " + reach(r) + ")"
 	case r.Verdict == compare.Unclear && r.Samples == 0:
 		text += " (no samples)"
+	case newsOf(r) == unaffected:
+		text = "unaffected"
 	case r.Verdict == "" && r.Interval != nil:
 		text = "not gated"
 	}
@@ -224,4 +226,12 @@ func method(r *compare.Row) phrase {
 func rounded(x float64) float64 {
 	step := math.Pow10(int(math.Floor(math.Log10(x))) - 1)
 	return math.Round(x/step) * step
+}
+
+// valueInterval is the interval of a figure that has nothing to be compared with.
+func valueInterval(r *compare.Row) phrase {
+	if finite(r.ValueLow) == nil || finite(r.ValueHigh) == nil {
+		return ""
+	}
+	return sayf("[%s, %s]", amount(*r.ValueLow, r.Unit), amount(*r.ValueHigh, r.Unit))
 }

@@ -1,7 +1,9 @@
 package report
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/benchrun/benchrun/internal/compare"
@@ -18,7 +20,7 @@ func (d *document) describeHistory() {
 		}
 	}
 	ends = sortedWorstFirst(ends)
-	d.headline = sayf("Over %s: %s", count(max(0, len(d.res.Run.Revisions)-1), "commit"), tally(ends))
+	d.headline = sayf("Over %s: %s", count(d.commits(), "commit"), tally(ends))
 	if len(ends) > 0 {
 		d.tone = toneOf(ends[0].lead)
 	}
@@ -33,13 +35,21 @@ func (d *document) describeHistory() {
 	d.addTimelines(d.matches)
 }
 
+// commits counts those after base, measured or not.
+func (d *document) commits() (n int) {
+	for i, rev := range d.res.Run.Revisions {
+		n = max(n, i, rev.Place)
+	}
+	return n
+}
+
 func isUnchanged(m *match) bool { return m.entry.State == record.Unchanged }
 
 // mostSteps is how many steps the conclusion names. The tables mark them all.
 const mostSteps = 10
 
 func (d *document) findSteps() {
-	found := 0
+	found, revisions := 0, d.revisionsBySide()
 	for _, commits := range timelinesOf(d.matches) {
 		steps := stepsOf(commits)
 		for _, m := range commits {
@@ -47,13 +57,32 @@ func (d *document) findSteps() {
 				continue
 			}
 			if found++; found <= mostSteps {
-				d.find("Step in %s %s.", literal(m.name), describeSteps(steps[m.entry]))
+				d.find("Step in %s %s.", literal(m.name), describeSteps(steps[m.entry], revisions))
+				d.adviseOnStep(m, steps[m.entry][0], revisions)
 			}
 		}
 	}
 	if found > mostSteps {
 		d.find("The tables mark %s.", count(found-mostSteps, "more step"))
 	}
+}
+
+// adviseOnStep gives the command that finds a step's commit, and its cause.
+func (d *document) adviseOnStep(m *match, step compare.Step, revisions map[string]record.Revision) {
+	const most = 3
+	from, to, g := revisions[step.From], revisions[step.To.Side], m.table.Group
+	if len(d.next) < most && from.Commit != "" && to.Commit != "" {
+		command := shellLine("benchrun", "bisect", "-base", shortHash(from.Commit), "-head", shortHash(to.Commit), "-bench", patternFor(g.Name), g.Package)
+		d.advise("For the commit and cause of the step in %s, run %s", literal(m.name), literal(command))
+	}
+}
+
+func shortHash(commit string) string { return commit[:min(len(commit), 12)] }
+
+// patternFor is the -bench pattern that selects one benchmark, with any -cpu.
+func patternFor(name string) string {
+	elements := filter(strings.Split("Benchmark"+name, "/"), func(element string) bool { return !strings.HasPrefix(element, "cpu=") })
+	return strings.Join(mapped(elements, func(element string) string { return "^" + regexp.QuoteMeta(element) + "$" }), "/")
 }
 
 // stepsOf has one benchmark's steps by commit. Throughput is left out, as it only repeats time.
@@ -69,7 +98,7 @@ func stepsOf(commits []*match) map[*record.Entry][]compare.Step {
 
 // describeSteps is "between 01a01a0 and 03a03a0: time +10%, worse". It names
 // both, since any commit that lies between them unmeasured may be the cause.
-func describeSteps(steps []compare.Step) phrase {
+func describeSteps(steps []compare.Step, revisions map[string]record.Revision) phrase {
 	return join(mapped(partition(steps, func(step compare.Step) string { return step.From }), func(alike []compare.Step) phrase {
 		moves := mapped(alike, func(step compare.Step) phrase {
 			size := phrase("from or to zero")
@@ -78,7 +107,11 @@ func describeSteps(steps []compare.Step) phrase {
 			}
 			return sayf("%s %s, %s", measure(step.Unit), size, string(step.Verdict))
 		})
-		return sayf("between %s and %s: %s", literal(alike[0].From), literal(alike[0].To.Side), join(moves, "; "))
+		from, to, apart := alike[0].From, alike[0].To.Side, phrase("")
+		if n := revisions[to].Place - revisions[from].Place; n > 1 {
+			apart = sayf(", in one of %d commits", n)
+		}
+		return sayf("between %s and %s%s: %s", literal(from), literal(to), apart, join(moves, "; "))
 	}), "; and ")
 }
 
@@ -113,20 +146,24 @@ func (d *document) addTimelines(matches []*match) {
 		if d.confirms(commits[0]) {
 			s.title += ", on fresh samples"
 		}
+		previous := revisions[commits[0].table.Group.Entries[0].Side]
+		s.items = append(s.items, baseItem(commits, previous))
 		for _, m := range commits {
 			rev := revisions[m.entry.Side]
+			if gap := rev.Place - previous.Place - 1; gap > 0 {
+				before := &s.items[len(s.items)-1]
+				before.notes = append(before.notes, sayf("then %s not measured", count(gap, "commit")))
+			}
+			previous = rev
 			it := m.item(literal(m.entry.Side), func(r *compare.Row) []cell {
-				date, subject := cell{tone: faint}, cell{}
+				var date, subject cell
 				if r == m.rows[0] {
-					subject.text = prose(clip(rev.Subject, 60))
-					if !rev.Time.IsZero() {
-						date.text = phrase(rev.Time.Format(time.DateOnly))
-					}
+					date, subject = commitCells(rev)
 				}
 				return slices.Concat([]cell{date}, resultCells(r), []cell{subject})
 			})
 			if steps[m.entry] != nil {
-				it.notes = append(it.notes, "step "+describeSteps(steps[m.entry]))
+				it.notes = append(it.notes, "step "+describeSteps(steps[m.entry], revisions))
 			}
 			s.items = append(s.items, it)
 		}
@@ -135,6 +172,24 @@ func (d *document) addTimelines(matches []*match) {
 	d.steppedOver(matches, record.Failed, " did not build or run")
 	d.steppedOver(matches, record.Skipped, " could not be paired with base")
 	d.explain(d.matches)
+}
+
+func commitCells(rev record.Revision) (date, subject cell) {
+	if !rev.Time.IsZero() {
+		date = cell{text: phrase(rev.Time.Format(time.DateOnly)), tone: faint}
+	}
+	return date, cell{text: prose(clip(rev.Subject, 100))}
+}
+
+// baseItem is the first line of a timeline.
+func baseItem(commits []*match, rev record.Revision) item {
+	g, figure := commits[0].table.Group, cell{}
+	if i := slices.IndexFunc(commits, isCompared); i >= 0 {
+		figure = amountCell(commits[i].rows[0].BaseValue, commits[i].rows[0].Unit)
+	}
+	date, subject := commitCells(rev)
+	cells := []cell{{text: literal(g.Entries[0].Side)}, date, figure, {}, {}, {text: "base", tone: faint}, {}, subject}
+	return item{lines: []line{{cells: cells}}, group: g, sides: g.Entries[:1]}
 }
 
 // steppedOver names the commits in a state, and shows the first one's output.

@@ -32,12 +32,12 @@ type htmlPage struct {
 	Title, Kind, Tally, Policy string
 	Tone                       tone
 	Headline                   template.HTML
-	Findings                   []template.HTML
+	Findings, Next             []template.HTML
 	Errors, Alerts             []htmlAlert
 	Charts                     []template.HTML
 	Sections                   []htmlSection
 	Reasons                    []htmlReason
-	Facts                      [][2]template.HTML
+	Facts, Terms               [][2]template.HTML
 	Benchstat, Command         string
 	Style                      template.CSS
 	Script                     template.JS
@@ -61,6 +61,9 @@ type htmlSection struct {
 }
 
 type htmlReason struct {
+	// Number is in its id, and in that of its row.
+	Number   int
+	HasRow   bool
 	Title    template.HTML
 	Causes   []htmlCause
 	Commands []string
@@ -68,14 +71,14 @@ type htmlReason struct {
 }
 
 type htmlCause struct {
-	Text    template.HTML
-	Source  string
-	Reasons []template.HTML
-	Listing *record.Listing
+	Text          template.HTML
+	Source, Flame string
+	Reasons       []template.HTML
+	Listing       *record.Listing
 }
 
 func (c cause) html() htmlCause {
-	h := htmlCause{Text: markup(c.text), Source: c.source, Reasons: mapped(c.reasons, markup)}
+	h := htmlCause{Text: markup(c.text), Source: c.source, Flame: c.flame, Reasons: mapped(c.reasons, markup)}
 	if l := c.listing; l != nil {
 		harmless := func(code string) string { return strings.Join(plainLines(code), "\n") }
 		h.Listing = &record.Listing{Source: harmless(l.Source), Before: harmless(l.Before), After: harmless(l.After)}
@@ -97,6 +100,19 @@ func renderHTML(out *bytes.Buffer, d *document, charts []*chart, benchstat strin
 	// A checkout may have CRLF line ends, which a browser drops before it hashes the script.
 	script := strings.ReplaceAll(pageJS, "\r", "")
 	digest := sha256.Sum256([]byte(script))
+	links := rowLinks{numbers: map[*record.Entry]int{}, linked: map[int]bool{}}
+	for i, e := range d.reasons {
+		links.numbers[e.entry] = i + 1
+	}
+	palettes := d.palettes()
+	sections := mapped(d.sections, func(s *section) htmlSection {
+		return htmlSection{markup(s.title), htmlTable(s, palettes, links), mapped(s.notes, markup)}
+	})
+	alsoSaid := []string{"audit"}
+	if d.sweeps != nil {
+		alsoSaid = append(alsoSaid, "∝")
+	}
+	pair := func(f fact) [2]template.HTML { return [2]template.HTML{markup(f.name), markup(f.value)} }
 	return pageTemplate().Execute(out, htmlPage{
 		Title:    d.headline.text(),
 		Kind:     plain(string(d.res.Run.Kind)),
@@ -108,14 +124,15 @@ func renderHTML(out *bytes.Buffer, d *document, charts []*chart, benchstat strin
 		Errors:   mapped(d.errors, alert.html),
 		Alerts:   mapped(d.alerts, alert.html),
 		Charts:   mapped(charts, func(c *chart) template.HTML { return template.HTML(c.inline()) }),
-		Sections: mapped(d.sections, func(s *section) htmlSection {
-			return htmlSection{markup(s.title), htmlTable(s), mapped(s.notes, markup)}
-		}),
+		Sections: sections,
+		Next:     mapped(d.next, markup),
+		Terms:    mapped(d.terms(alsoSaid...), pair),
 		Reasons: mapped(d.reasons, func(e explanation) htmlReason {
 			causes := mapped(e.causes, cause.html)
-			return htmlReason{markup(e.title), causes, e.commands, mapped(e.flames, func(l link) htmlLink { return htmlLink{markup(l.text), l.url} })}
+			flames := mapped(e.flames, func(l link) htmlLink { return htmlLink{markup(l.text), l.url} })
+			return htmlReason{links.numbers[e.entry], links.linked[links.numbers[e.entry]], markup(e.title), causes, e.commands, flames}
 		}),
-		Facts:        mapped(d.facts(), func(f fact) [2]template.HTML { return [2]template.HTML{markup(f.name), markup(f.value)} }),
+		Facts:        mapped(d.facts(), pair),
 		Benchstat:    strings.TrimSpace(benchstat),
 		Command:      d.repeatCommand(),
 		Style:        template.CSS(chartCSS + pageCSS),

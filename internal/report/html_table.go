@@ -3,17 +3,23 @@ package report
 import (
 	"fmt"
 	"html/template"
-	"slices"
 	"strings"
 
 	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/record"
 )
 
+// rowLinks joins rows and their explanations, which are numbered from 1.
+type rowLinks struct {
+	numbers map[*record.Entry]int
+	// linked has the explanations that a row has linked to. They link back to the first such row.
+	linked map[int]bool
+}
+
 // htmlTable has a tbody for each item, which the page's script filters, sorts
 // and opens. It is written by hand because a template takes several times as
 // long over thousands of rows; all text passes through markup.
-func htmlTable(s *section) template.HTML {
+func htmlTable(s *section, palettes map[family]palette, links rowLinks) template.HTML {
 	var rows []*compare.Row
 	for _, it := range s.items {
 		rows = append(rows, mapped(it.lines, func(l line) *compare.Row { return l.row })...)
@@ -31,7 +37,19 @@ func htmlTable(s *section) template.HTML {
 		}
 	}
 	for _, it := range s.items {
-		out.WriteString("\n<tbody tabindex=0>")
+		why := 0
+		if it.sides != nil {
+			why = links.numbers[it.sides[len(it.sides)-1]]
+		}
+		out.WriteString("\n<tbody tabindex=0")
+		if it.news != "" {
+			fmt.Fprintf(out, ` data-news="%s"`, it.news)
+		}
+		if why > 0 && !links.linked[why] {
+			fmt.Fprintf(out, ` id="row-%d"`, why)
+			links.linked[why] = true
+		}
+		out.WriteString(">")
 		for _, l := range it.lines {
 			out.WriteString("<tr>")
 			for i, c := range l.cells {
@@ -45,11 +63,14 @@ func htmlTable(s *section) template.HTML {
 				}
 			}
 		}
-		if len(it.notes) > 0 {
+		if len(it.notes) > 0 || why > 0 {
 			fmt.Fprintf(out, `<tr class="note"><td colspan=%d>%s`, span, markup(join(it.notes, "; ")))
 		}
+		if why > 0 {
+			fmt.Fprintf(out, ` <a href="#why-%d">Why</a>`, why)
+		}
 		fmt.Fprintf(out, `<tr class="more"><td colspan=%d>`, span)
-		writeSamples(out, it)
+		writeSamples(out, it, palettes[familyIn(it.group.Package, it.group.Name)])
 	}
 	out.WriteString("</table>")
 	return template.HTML(out.String())
@@ -66,37 +87,4 @@ func writeBar(out *strings.Builder, r *compare.Row, tone tone, scale axis) {
 		low, high = *r.Low, *r.High
 	}
 	fmt.Fprintf(out, `<i style="--l:%.1f%%;--m:%.1f%%;--h:%.1f%%"></i>`, scale.at(low), scale.at(r.Ratio), scale.at(high))
-}
-
-// mostDots bounds a strip; of more samples, evenly spaced ones are drawn.
-const mostDots = 100
-
-// writeSamples gives each side's samples as a strip of dots, or as one figure where all are alike.
-func writeSamples(out *strings.Builder, it item) {
-	var steady []phrase
-	for _, unit := range it.group.Units() {
-		values := mapped(it.sides, func(e *record.Entry) []float64 { return it.group.Values(e, unit) })
-		all := slices.Concat(values...)
-		for i, own := range values {
-			if len(own) == 0 {
-				continue
-			}
-			side := literal(it.sides[i].Side)
-			extremes := join(distinct([]phrase{amount(slices.Min(own), unit), amount(slices.Max(own), unit)}), " to ")
-			if unit.Derived() || unit.Exact() || slices.Min(all) <= 0 {
-				steady = append(steady, side+" "+extremes)
-				continue
-			}
-			scale := logAxis(all, 0, 300)
-			fmt.Fprintf(out, `<p>%s<svg viewBox="0 0 300 14" class="s%d"><path d="`, markup(side+" "), i)
-			for k, stride := 0, 1+len(own)/mostDots; k < len(own); k += stride {
-				fmt.Fprintf(out, "M%.0f %dh0", scale.at(own[k]), 4+k/stride%3*3)
-			}
-			fmt.Fprintf(out, `"/></svg><span>%s, %s</span></p>`, markup(count(len(own), "sample")), markup(extremes))
-		}
-	}
-	if it.group.Reason != "" {
-		steady = append(steady, "took turns: "+prose(it.group.Reason))
-	}
-	out.WriteString(string(markup(join(steady, " · "))))
 }

@@ -45,6 +45,7 @@ func changesOf(run *record.Run) []record.Change {
 func finiteRow(r *compare.Row) compare.Row {
 	row := *r
 	row.BaseValue, row.HeadValue, row.P, row.Interval = finite(r.BaseValue), finite(r.HeadValue), finite(r.P), nil
+	row.ValueLow, row.ValueHigh = finite(r.ValueLow), finite(r.ValueHigh)
 	if finite(ratioOf(r)) != nil {
 		row.Interval = &compare.Interval{Ratio: r.Ratio}
 		if finite(r.Low) != nil && finite(r.High) != nil {

@@ -34,15 +34,19 @@ func renderMarkdown(d *document, beside *attachments) string {
 	}
 	top += fit(mapped(d.errors, markdownAlert), 5000, "error") +
 		fit(mapped(d.findings, func(p phrase) string { return "- " + markdown(p) + "\n" }), 10000, "finding") +
-		fit(mapped(d.alerts, markdownAlert), 14000, "alert")
-	reasons := fit(mapped(d.reasons, func(e explanation) string { return markdownReason(e, beside != nil) }), 10000, "profile")
+		fit(mapped(d.alerts, markdownAlert), 14000, "alert") +
+		fit(mapped(d.next, func(p phrase) string { return "**Next:** " + markdown(p) + "\n\n" }), 3000, "step")
+	explained := filter(d.reasons, func(e explanation) bool { return beside != nil || e.causes != nil })
+	reasons := fit(mapped(explained, func(e explanation) string { return markdownReason(e, beside != nil) }), 10000, "profile")
 	if reasons != "" {
 		reasons = "### Why\n\n" + reasons
 	}
-	how := fit(mapped(d.facts(), func(f fact) string { return "- " + markdown(f.name) + ": " + markdown(f.value) + "\n" }), 5000, "fact")
+	item := func(f fact) string { return "- " + markdown(f.name) + ": " + markdown(f.value) + "\n" }
+	how := fit(mapped(d.facts(), item), 5000, "fact")
 	if command := d.repeatCommand(); command != "" {
 		how += fit([]string{fenced("sh", command)}, 3000, "command")
 	}
+	how += "Terms:\n\n" + fit(mapped(d.terms(), item), 3000, "term")
 	charts, stats := "", ""
 	if beside == nil {
 		how = folded("How this was measured", how)
@@ -104,7 +108,7 @@ func markdownReason(e explanation, linked bool) string {
 	if linked && e.flames != nil {
 		text += "- Flame graphs: " + strings.Join(mapped(e.flames, func(l link) string { return "[" + markdown(l.text) + "](<" + l.url + ">)" }), ", ") + "\n"
 	}
-	if text = strings.TrimRight(text, "\n") + "\n\n"; e.commands != nil {
+	if text = strings.TrimRight(text, "\n") + "\n\n"; linked && e.commands != nil {
 		text += fenced("sh", strings.Join(e.commands, "\n"))
 	}
 	return text
@@ -142,7 +146,7 @@ func markdownTables(sections []*section, fold bool, room int) string {
 		out.WriteString(table(s, filter(s.items, func(it item) bool { return !fold || !it.routine }), title))
 		routine := filter(s.items, func(it item) bool { return fold && it.routine })
 		if text := table(s, routine, ""); text != "" {
-			out.WriteString(folded(fmt.Sprintf("%d same", len(routine)), text))
+			out.WriteString(folded(string(routineTally(routine)), text))
 		}
 	}
 	if left > 0 {

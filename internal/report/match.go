@@ -48,9 +48,6 @@ func (m *match) notes() []phrase {
 		if r.Accepted != "" {
 			notes = append(notes, "accepted: "+prose(r.Accepted))
 		}
-		if r.Stopped != "" {
-			notes = append(notes, "sampling stopped because "+prose(r.Stopped))
-		}
 		notes = append(notes, mapped(r.Notes, prose)...)
 	}
 	return distinct(notes)

@@ -102,12 +102,17 @@ func join(parts []phrase, separator phrase) phrase {
 	return out
 }
 
+// limited keeps up to limit parts, and counts the rest in one more.
+func limited(parts []phrase, limit int) []phrase {
+	if len(parts) <= limit {
+		return parts
+	}
+	return append(parts[:limit:limit], sayf("%d more", len(parts)-limit))
+}
+
 // list joins up to limit parts as "a, b and c", and counts the rest.
 func list(parts []phrase, limit int) phrase {
-	switch {
-	case len(parts) > limit:
-		return sayf("%s and %d more", join(parts[:limit], ", "), len(parts)-limit)
-	case len(parts) > 1:
+	if parts = limited(parts, limit); len(parts) > 1 {
 		return join(parts[:len(parts)-1], ", ") + " and " + parts[len(parts)-1]
 	}
 	return join(parts, "")

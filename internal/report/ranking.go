@@ -2,7 +2,6 @@ package report
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/metric"
@@ -15,7 +14,6 @@ const mostFamilies = 8
 func (d *document) describeRanking() {
 	d.sweeps = compare.Sweeps(d.res)
 	d.raiseAlerts()
-	d.findNamed(having(d.matches, broken), "failed, and so could not be ranked")
 	d.findSuspects()
 
 	ranked := filter(d.res.Tables, func(t *compare.Table) bool { return t.Standings != nil })
@@ -32,7 +30,9 @@ func (d *document) describeRanking() {
 		d.find("The tables rank %s more.", count(rest, "top-level benchmark"))
 	}
 	d.findCrossovers()
-	d.findUndecided(ranked)
+	if slices.ContainsFunc(ranked, func(t *compare.Table) bool { return t.Unordered(1) }) {
+		d.advise("To order the leaders, raise -budget, or narrow -bench to those benchmarks.")
+	}
 
 	alone := filter(d.matches, func(m *match) bool { return m.table.Standings == nil && m.rows[0].HeadValue != nil })
 	d.sections = append(d.rankTables(), listing("Nothing to compare with", alone))
@@ -40,17 +40,15 @@ func (d *document) describeRanking() {
 
 	switch wins, failed := winsOf(ranked), having(d.matches, broken); {
 	case failed != nil:
-		d.headline = sayf("%d of %s failed", len(failed), count(len(d.matches), "benchmark"))
+		d.headline = list(labels(failed), 2) + " failed"
 	case len(families) > 1:
 		d.headline = sayf("%s ranked in %s", count(len(ranked), "benchmark"), list(mapped(families, func(ts []*compare.Table) phrase { return literal(d.familyOf(ts[0])) }), 4))
 	case len(wins) > 0 && len(ranked) == 1:
-		d.headline = sayf("%s is fastest in %s", literal(wins[0][0].side), literal(d.nameOf(ranked[0])))
+		d.headline = sayf("%s is fastest%s", literal(wins[0][0].side), d.where(ranked, ranked))
 	case len(wins) > 0:
 		d.headline = sayf("%s is fastest in %d of %d %s benchmarks", literal(wins[0][0].side), len(wins[0]), len(ranked), literal(d.familyOf(ranked[0])))
 		if len(wins) > 1 {
 			d.headline += sayf(", and %s in %d", literal(wins[1][0].side), len(wins[1]))
-		} else if shared := sharedWins(ranked, wins[0][0].side); shared > 0 {
-			d.headline += sayf(", and shares first place in %d", shared)
 		}
 	case len(ranked) > 0:
 		d.headline = sayf("No clear winner in %s", literal(d.familyOf(ranked[0])))
@@ -108,7 +106,7 @@ func rankTable(matches []*match) *section {
 				l.row = r
 				if r.Interval != nil {
 					l.cells[3] = cell{text: times(r.Ratio), tone: toneOf(r), order: &r.Ratio}
-					l.cells[4] = cell{text: bounds(r, func(x float64) phrase { return phrase(digits(x, 3)) }), tone: faint, order: &r.Ratio}
+					l.cells[4] = cell{text: bounds(r, multiple), tone: faint, order: &r.Ratio}
 				}
 				l.cells[5], l.cells[len(l.cells)-1] = verdictCell(r), methodCell(r)
 				if r.Suspect {
@@ -123,22 +121,17 @@ func rankTable(matches []*match) *section {
 			s.notes = append(s.notes, m.notes()...)
 		}
 	}
-	// One line takes the place of the rows' own notes on undecided pairs.
-	s.notes = filter(distinct(s.notes), func(note phrase) bool { return !strings.HasSuffix(string(note), " is undecided") })
-	if pairs := undecidedPairs(t); len(pairs) > 0 {
-		s.notes = append(s.notes, "the samples could not order "+join(pairs, ", "))
-	}
+	s.notes = distinct(s.notes)
 	return s.tidy()
 }
 
-// rankCell is "2", "2 tie", or "2 undecided" for a tie that more samples might break.
+// rankCell is "2", "2 tie", or "2 not yet ordered".
 func rankCell(t *compare.Table, standing compare.Standing) cell {
-	peers := filter(t.Standings, func(s compare.Standing) bool { return s.Rank == standing.Rank })
 	c := cell{text: sayf("%d", standing.Rank), order: new(float64(standing.Rank))}
 	switch {
-	case slices.ContainsFunc(peers, func(s compare.Standing) bool { return s.Undecided }):
-		c.text, c.tone = c.text+" undecided", doubt
-	case len(peers) > 1:
+	case t.Unordered(standing.Rank):
+		c.text, c.tone = c.text+" not yet ordered", doubt
+	case len(filter(t.Standings, func(s compare.Standing) bool { return s.Rank == standing.Rank })) > 1:
 		c.text += " tie"
 	}
 	return c

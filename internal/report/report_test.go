@@ -169,7 +169,7 @@ func TestPackagesWithOneBaseNameStayApart(t *testing.T) {
 	for _, pkg := range []string{"m/a/util", "m/b/util", "m/c"} {
 		addPair(run, "Get", 1, 1).Package = pkg
 	}
-	wantText(t, written(t, "text", judge(run), Options{}), "\na/util.Get ", "\nb/util.Get ", "\nc.Get ")
+	wantText(t, written(t, "text", judge(run), Options{}), "3 same: a/util.Get, b/util.Get and c.Get")
 }
 
 func TestColourAddsNothingButColour(t *testing.T) {

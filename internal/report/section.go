@@ -31,7 +31,7 @@ const (
 	figureRole role = "figure"
 	// ratioRole is the figure that HTML also draws.
 	ratioRole role = "figure ratio"
-	// asideRole is the first to go on a narrow screen.
+	// asideRole is for what supports a row's main figure.
 	asideRole       role = "aside"
 	asideProseRole  role = "aside name"
 	asideFigureRole role = "figure aside"
@@ -46,6 +46,8 @@ type item struct {
 	// group and sides have the samples behind the item.
 	group *record.Group
 	sides []*record.Entry
+	// news is what the tally counts it as, if it does.
+	news string
 	// routine marks an item that may be folded away.
 	routine bool
 }
@@ -91,19 +93,24 @@ func verdictCell(r *compare.Row) cell {
 // listing is a table of sides that have nothing to be compared with.
 func listing(title phrase, matches []*match) *section {
 	s := &section{title: title, columns: []column{
-		{"benchmark", nameRole}, {"time/op", figureRole}, {"bytes/op", figureRole}, {"allocs/op", figureRole}, {"other", wordRole}, {"method", asideRole},
+		{"benchmark", nameRole}, {"time/op", figureRole}, {"interval", asideRole}, {"bytes/op", figureRole}, {"allocs/op", figureRole}, {"other", wordRole}, {"method", asideRole},
 	}}
 	for _, m := range matches {
-		cells := []cell{{text: m.label}, {}, {}, {}, {}, methodCell(m.rows[0])}
+		cells := []cell{{text: m.label}, {}, {}, {}, {}, {}, methodCell(m.rows[0])}
 		var others []phrase
 		for _, r := range m.rows {
-			if i := slices.Index(metric.Always, r.Unit); i >= 0 {
-				cells[i+1] = amountCell(r.HeadValue, r.Unit)
-			} else {
+			switch i := slices.Index(metric.Always, r.Unit); {
+			case r.Unit == metric.Time:
+				cells[1], cells[2] = amountCell(r.HeadValue, r.Unit), cell{text: valueInterval(r), tone: faint}
+			case i >= 0:
+				cells[i+2] = amountCell(r.HeadValue, r.Unit)
+			case r.Unit.Quantity() == metric.Size || r.Unit.Quantity() == metric.Duration:
+				others = append(others, measure(r.Unit)+" "+optionalAmount(r.HeadValue, r.Unit))
+			default:
 				others = append(others, optionalAmount(r.HeadValue, r.Unit))
 			}
 		}
-		cells[4].text = join(others, ", ")
+		cells[5].text = join(others, ", ")
 		s.items = append(s.items, item{lines: []line{{cells: cells}}, notes: m.notes(), group: m.table.Group, sides: []*record.Entry{m.entry}})
 	}
 	return s.tidy()
@@ -144,7 +151,13 @@ func (m *match) item(name phrase, cells func(*compare.Row) []cell) item {
 		if i > 0 {
 			first = cell{text: "↳ " + measure(r.Unit), tone: faint}
 		}
-		it.lines = append(it.lines, line{row: r, cells: append([]cell{first}, cells(r)...)})
+		l := line{row: r, cells: append([]cell{first}, cells(r)...)}
+		// The benchmark's own line has the verdict that the tally counts.
+		if k := slices.IndexFunc(l.cells[1:], func(c cell) bool { return c.text == verdict(r) }); i == 0 && k >= 0 && r.Verdict != "" && newsOf(r) != m.news() {
+			l.cells[k+1] = verdictCell(m.lead)
+			l.cells[k+1].text = sayf("%s in %s; %s %s", newsStyle[m.news()].label, measure(m.lead.Unit), measure(r.Unit), verdict(r))
+		}
+		it.lines = append(it.lines, l)
 	}
 	return it
 }
@@ -160,4 +173,11 @@ func (m *match) telling() []*compare.Row {
 
 func resultCells(r *compare.Row) []cell {
 	return []cell{amountCell(r.HeadValue, r.Unit), changeCell(r), intervalCell(r), verdictCell(r), methodCell(r)}
+}
+
+// routineTally is "7 same and 2 unaffected".
+func routineTally(routine []item) phrase {
+	return list(mapped(partition(routine, func(it item) string { return it.news }), func(alike []item) phrase {
+		return sayf("%d %s", len(alike), alike[0].news)
+	}), 2)
 }

@@ -44,7 +44,7 @@ func (d *document) describeSelftest() {
 func selftestCells(r *compare.Row) []cell {
 	visible, moved, judged := cell{}, changeCell(r), verdictCell(r)
 	if r.Detectable > 0 {
-		visible, judged.text = cell{text: reach(r), order: &r.Detectable}, phrase(r.Verdict)
+		visible = cell{text: reach(r), order: &r.Detectable}
 	}
 	if r.Verdict.Changed() {
 		moved.tone, judged = bad, cell{text: "false alarm", tone: bad, order: new(0.0)}

@@ -30,11 +30,15 @@ func writeText(out *bytes.Buffer, res *compare.Result, opt Options) error {
 	if d.tally != "" {
 		t.wrap("", 0, faint, d.tally)
 	}
-	for _, a := range slices.Concat(d.errors, d.alerts) {
-		t.wrap(t.paint(a.tone, a.label+":")+" ", len(a.label)+2, "", a.text)
-		for _, line := range a.output {
-			// The bar also keeps a CI service from obeying a line that starts with "::".
-			t.println(t.paint(faint, "  │ ") + line)
+	t.alerts(d.errors)
+	for _, finding := range d.findings {
+		t.wrap("• ", 2, "", finding)
+	}
+	t.alerts(slices.Concat(d.alerts, mapped(d.next, func(step phrase) alert { return alert{label: "next", tone: strong, text: step} })))
+	folded := map[*section][]item{}
+	for _, s := range d.sections {
+		if routine := filter(s.items, func(it item) bool { return it.routine }); len(routine) > 1 {
+			folded[s], s.items = routine, filter(s.items, func(it item) bool { return !it.routine })
 		}
 	}
 	widths := t.sharedWidths(d.sections)
@@ -43,7 +47,7 @@ func writeText(out *bytes.Buffer, res *compare.Result, opt Options) error {
 		if s.title != "" {
 			t.println(t.paint(strong, s.title.text()))
 		}
-		t.table(s, widths[s])
+		t.table(s, widths[s], folded[s])
 	}
 	for _, e := range d.reasons {
 		t.println("")
@@ -58,19 +62,22 @@ func writeText(out *bytes.Buffer, res *compare.Result, opt Options) error {
 			t.println("  " + t.paint(faint, command))
 		}
 	}
-	// The conclusion comes last, where a terminal leaves it in view. That of a
-	// plain comparison would only repeat its table.
-	if judgesChange(res.Run) && !compare.Ranked(res.Run) && !res.Run.Configured() {
-		d.findings = nil
-		d.findUnaffected()
-	}
-	for i, finding := range d.findings {
-		if i == 0 {
-			t.println("")
-		}
-		t.wrap("• ", 2, "", finding)
+	// A terminal shows the end of a long report.
+	const screenful = 40
+	if t.Width > 0 && bytes.Count(t.Bytes(), []byte("\n")) > screenful {
+		t.println("\n" + t.paint(strong, t.paint(d.tone, d.headline.text())))
 	}
 	return nil
+}
+
+func (t terminal) alerts(alerts []alert) {
+	for _, a := range alerts {
+		t.wrap(t.paint(a.tone, a.label+":")+" ", len(a.label)+2, "", a.text)
+		for _, line := range a.output {
+			// The bar also keeps a CI service from obeying a line that starts with "::".
+			t.println(t.paint(faint, "  │ ") + line)
+		}
+	}
 }
 
 func (t terminal) println(s string) {
@@ -145,8 +152,10 @@ func (t terminal) sharedWidths(sections []*section) map[*section][]int {
 	return all
 }
 
-func (t terminal) table(s *section, widths []int) {
-	t.line(s.header(), s.columns, widths)
+func (t terminal) table(s *section, widths []int, folded []item) {
+	if s.items != nil {
+		t.line(s.header(), s.columns, widths)
+	}
 	for _, it := range s.items {
 		for _, l := range it.lines {
 			t.line(l.cells, s.columns, widths)
@@ -155,7 +164,10 @@ func (t terminal) table(s *section, widths []int) {
 			t.wrap("  ", 2, faint, note)
 		}
 	}
-	if len(widths) < len(s.columns) {
+	if folded != nil {
+		t.wrap("", 0, faint, routineTally(folded)+": "+list(mapped(folded, func(it item) phrase { return it.lines[0].cells[0].text }), 3))
+	}
+	if len(widths) < len(s.columns) && s.items != nil {
 		t.wrap("method: ", 8, faint, list(s.methods(), 4))
 	}
 	for _, note := range s.notes {

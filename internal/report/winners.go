@@ -7,6 +7,7 @@ import (
 
 	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/metric"
+	"github.com/benchrun/benchrun/internal/record"
 )
 
 // win is a table that one side leads alone.
@@ -39,36 +40,36 @@ func (d *document) findWinners(tables []*compare.Table, family phrase) {
 	wins := winsOf(tables)
 	for _, won := range wins[:min(len(wins), mostNamed)] {
 		places := mapped(won, func(w win) *compare.Table { return w.table })
-		text := sayf("%s%s is fastest %s.%s%s", family, literal(won[0].side), d.where(places, tables), margin(won), d.memoryCost(won))
-		if shared := sharedWins(tables, won[0].side); shared > 0 {
-			text += sayf(" It shares first place in %d more.", shared)
-		}
-		d.findings = append(d.findings, text)
+		d.find("%s%s is fastest%s%s.%s", family, literal(won[0].side), d.where(places, tables), margin(won), d.memoryCost(won))
 	}
 	leaders := func(t *compare.Table) phrase {
 		sides := mapped(t.Winners(), func(s compare.Standing) phrase { return literal(s.Entry.Side) })
 		slices.Sort(sides)
-		return list(sides, mostNamed)
+		if t.Unordered(1) {
+			return list(sides, mostNamed) + " lead, and are not yet ordered"
+		}
+		return list(sides, mostNamed) + " tie for first place"
 	}
-	ties := partition(filter(tables, func(t *compare.Table) bool { return len(t.Winners()) > 1 }), leaders)
-	slices.SortStableFunc(ties, func(a, b []*compare.Table) int { return len(b) - len(a) })
-	if len(ties) > 0 {
-		d.find("%s%s share first place %s.", family, leaders(ties[0][0]), d.where(ties[0], tables))
+	shared := partition(filter(tables, func(t *compare.Table) bool { return len(t.Winners()) > 1 }), leaders)
+	slices.SortStableFunc(shared, func(a, b []*compare.Table) int { return len(b) - len(a) })
+	const mostShared = 2
+	for _, alike := range shared[:min(len(shared), mostShared)] {
+		d.find("%s%s%s.", family, leaders(alike[0]), d.where(alike, tables))
 	}
-	if len(ties) == 2 {
-		d.find("%s%s share it %s.", family, leaders(ties[1][0]), d.where(ties[1], tables))
-	} else if len(ties) > 2 {
-		d.find("%sFirst place is also shared %s.", family, d.where(slices.Concat(ties[1:]...), tables))
+	if len(shared) > mostShared {
+		d.find("%sThere is also no single winner%s.", family, d.where(slices.Concat(shared[mostShared:]...), tables))
 	}
 }
 
 // where names some of all the tables, leaving out sizes where it holds at every one.
 func (d *document) where(some, all []*compare.Table) phrase {
 	switch {
+	case d.res.Run.Kind == record.Exec && len(d.res.Tables) == 1:
+		return ""
 	case len(all) == 1:
-		return "in " + literal(d.nameOf(all[0]))
+		return " in " + literal(d.nameOf(all[0]))
 	case len(some) == len(all):
-		return sayf("in all %d benchmarks", len(all))
+		return sayf(" in all %d benchmarks", len(all))
 	}
 	oneFamily := len(partition(all, d.familyOf)) == 1
 	split := func(t *compare.Table) (stem, sizes string) {
@@ -96,27 +97,24 @@ func (d *document) where(some, all []*compare.Table) phrase {
 			return literal(stem)
 		}
 		sizes := mapped(tables, func(t *compare.Table) phrase { _, sizes := split(t); return prose(clip(cmp.Or(sizes, "no size"), 60)) })
-		return sayf("%s (%s)", literal(stem), list(sizes, 3))
+		return sayf("%s at %s", literal(stem), list(sizes, 3))
 	})
-	return sayf("in %d of %d benchmarks: %s", len(some), len(all), list(places, mostNamed))
+	return sayf(" in %d of %d benchmarks (%s)", len(some), len(all), join(limited(places, mostNamed), "; "))
 }
 
-// margin says how far a winner is ahead of the baseline, or the baseline ahead of the next.
+// margin says how far a winner is ahead of the runner-up.
 func margin(won []win) phrase {
-	var speedups []float64
-	rival := phrase("the runner-up")
-	for _, w := range won {
-		if rows := w.rows(metric.Time); rows != nil && hasRatio(rows[0]) {
-			speedups, rival = append(speedups, 1/rows[0].Ratio), literal(rows[0].Base)
-		} else if next := w.table.Standings[1].Ahead; rows == nil && hasRatio(next) {
-			speedups = append(speedups, next.Ratio)
-		}
-	}
-	if speedups == nil {
+	margins := mapped(won, func(w win) compare.Interval { return w.table.Margin(w.table.Standings[1], w.table.Standings[0]) })
+	ratios := mapped(margins, func(m compare.Interval) float64 { return m.Ratio })
+	if slices.ContainsFunc(ratios, func(x float64) bool { return finite(&x) == nil }) {
 		return ""
 	}
-	span := distinct([]phrase{times(slices.Min(speedups)), times(slices.Max(speedups))})
-	return sayf(" There it is %s as fast as %s.", join(span, " to "), rival)
+	size := join(distinct([]phrase{times(slices.Min(ratios)), times(slices.Max(ratios))}), " to ")
+	if only := (&compare.Row{Interval: &margins[0]}); len(won) == 1 && hasBounds(only) {
+		size += " " + bounds(only, multiple)
+	}
+	rivals := distinct(mapped(won, func(w win) phrase { return literal(w.table.Standings[1].Entry.Side) }))
+	return sayf(", %s as fast as the runner-up (%s)", size, join(limited(rivals, 3), ", "))
 }
 
 // memoryCost says what a winner allocates beside the baseline.
@@ -162,29 +160,4 @@ func (d *document) findCrossovers() {
 	if rest := len(changes) - mostNamed; rest > 0 {
 		d.find("It changes in %s more.", count(rest, "place"))
 	}
-}
-
-func (d *document) findUndecided(tables []*compare.Table) {
-	var pairs []phrase
-	for _, t := range tables {
-		for _, pair := range undecidedPairs(t) {
-			pairs = append(pairs, pair+" in "+literal(d.nameOf(t)))
-		}
-	}
-	if pairs != nil {
-		d.find("The samples left the order of %s undecided: %s.", count(len(pairs), "pair"), list(pairs, 2))
-	}
-}
-
-func undecidedPairs(t *compare.Table) []phrase {
-	undecided := filter(t.Standings, func(s compare.Standing) bool { return s.Undecided })
-	return mapped(undecided, func(s compare.Standing) phrase { return literal(s.Ahead.Base) + " against " + literal(s.Ahead.Head) })
-}
-
-// sharedWins counts the tables where side is first together with others.
-func sharedWins(tables []*compare.Table, side string) int {
-	return len(filter(tables, func(t *compare.Table) bool {
-		winners := t.Winners()
-		return len(winners) > 1 && slices.ContainsFunc(winners, func(s compare.Standing) bool { return s.Entry.Side == side })
-	}))
 }

@@ -149,7 +149,9 @@ func (s *Session) explainOne(ctx context.Context, sub subject) error {
 		for _, r := range sub.table.Rows {
 			nanos := r.BaseValue
 			if r.Entry == side.Entry {
-				nanos = r.HeadValue
+				if nanos = r.HeadValue; nanos != nil {
+					nanos = new(r.Paired())
+				}
 				if r.Verdict.Changed() && sub.job.Sides[0].Entry == g.Entries[0] {
 					h.Changed = append(h.Changed, r.Unit)
 				}

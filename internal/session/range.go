@@ -22,9 +22,9 @@ type commitRange struct {
 	places  map[string]int
 	// base and head stay built throughout.
 	base, head *stop
-	// lent is set if the ends needed one side's benchmark on the other. Head
-	// then joins every plan, so that old commits can borrow its version too.
-	lent bool
+	// ported is set if the ends needed one side's benchmark on the other. Head
+	// then joins every plan, so that old commits can run its version too.
+	ported bool
 	// only, if set, is the one benchmark that matters at other commits.
 	only *record.Group
 }
@@ -107,7 +107,7 @@ func (r *commitRange) planEnds(ctx context.Context) ([]*measure.Job, error) {
 		return nil, fmt.Errorf("no benchmark runs at base, so give -base another commit: %s", whyNot(jobs[0].Group, jobs[0].Group.Entries[0]))
 	}
 	r.head.jobs = byKey(jobs)
-	r.lent = slices.ContainsFunc(jobs, func(job *measure.Job) bool {
+	r.ported = slices.ContainsFunc(jobs, func(job *measure.Job) bool {
 		return len(job.Sides) > 1 && job.Sides[1].Root != job.Sides[0].Root && job.Sides[1].Root != codes[1].Tree.Root
 	})
 	return jobs, nil
@@ -174,7 +174,7 @@ func (r *commitRange) planned(jobs map[benchmarkKey]*measure.Job, g *record.Grou
 // pair plans two commits. In each job, from's entry is the first and to's the last.
 func (r *commitRange) pair(ctx context.Context, planner *plan.Planner, from, to *stop) (map[benchmarkKey]*measure.Job, error) {
 	heads := []*plan.Code{to.code}
-	if r.lent && to != r.head {
+	if r.ported && to != r.head {
 		heads = []*plan.Code{r.head.code, to.code}
 	}
 	planner.Only = r.only

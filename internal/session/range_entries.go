@@ -17,7 +17,10 @@ func (r *commitRange) describe(at *stop) {
 	} else {
 		r.Run.Revisions = append(r.Run.Revisions, revision)
 	}
-	slices.SortFunc(r.Run.Revisions, func(a, b record.Revision) int { return r.places[a.Side] - r.places[b.Side] })
+	for i, rev := range r.Run.Revisions {
+		r.Run.Revisions[i].Place = r.places[rev.Side]
+	}
+	slices.SortFunc(r.Run.Revisions, func(a, b record.Revision) int { return a.Place - b.Place })
 }
 
 // addGroup gives the run a group for a benchmark, with one commit as its baseline.

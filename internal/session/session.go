@@ -1,5 +1,3 @@
-// Package session runs one command from start to end: it gets the code, has it
-// planned, measured and explained, and leaves a finished run folder.
 package session
 
 import (

@@ -20,7 +20,7 @@ type checkedOut struct {
 const carried = `^(user\.|core\.(autocrlf|eol|filemode|symlinks)$|remote\..*\.url$)`
 
 // makeRepository gives a copy a repository of its own, so that a benchmark may ask git
-// what it could in the checkout. It borrows the user's objects, and shares nothing that git writes to.
+// what it could in the checkout. It shares the user's objects, and shares nothing that git writes to.
 func (t *Tree) makeRepository(ctx context.Context, c checkedOut) error {
 	dir := t.path(c.prefix)
 	if err := os.MkdirAll(dir, 0o755); err != nil {

@@ -1,5 +1,3 @@
-// Package source turns revisions, patches and the working tree into private
-// folders to build. It only ever reads the user's repository, and runs no hook.
 package source
 
 import (

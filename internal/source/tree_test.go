@@ -105,7 +105,7 @@ func TestTreesOfOneRoleAndCopiesAreApart(t *testing.T) {
 	first := f.checkout("head", Spec{})
 	f.write(files{"a": "2"})
 	second := f.checkout("head", Spec{})
-	copied, err := first.Copy(t.Context(), "lent")
+	copied, err := first.Copy(t.Context(), "copied")
 	f.must(err)
 	defer copied.Close()
 	f.equal([]string(nil), Changed(first, copied))
@@ -168,14 +168,14 @@ func TestBothSidesGetIgnoredFiles(t *testing.T) {
 		"web/web.go": "package web\n\n//go:embed all:dist/*.js\nvar site embed.FS\n",
 	}
 	f := newFixture(t, tracked)
-	lent := files{"api/x.pb.go": "x", "vendor/modules.txt": "x", "web/testdata/in": "x", "corpus.dat": "x", "web/dist/app.js": "x"}
-	f.write(merged(lent, files{"web/node_modules/a/b.go": "", ".benchrun/1/run.json": "", "bin/app": "", "web/dist/big": ""}))
+	copied := files{"api/x.pb.go": "x", "vendor/modules.txt": "x", "web/testdata/in": "x", "corpus.dat": "x", "web/dist/app.js": "x"}
+	f.write(merged(copied, files{"web/node_modules/a/b.go": "", ".benchrun/1/run.json": "", "bin/app": "", "web/dist/big": ""}))
 	for _, name := range []string{"bin/app", "web/dist/big"} {
 		f.must(os.Truncate(filepath.Join(f.dir, name), ignoredAllowance+1))
 	}
 	base := f.checkout("base", Spec{Commit: "HEAD"})
 	f.must(os.Remove(base.path("web/dist/big")))
-	f.holds(base, tracked, lent)
+	f.holds(base, tracked, copied)
 	if notes := strings.Join(base.Notes, "\n"); !strings.Contains(notes, "api/x.pb.go") || !strings.HasSuffix(notes, ": bin") {
 		t.Errorf("notes: %s", notes)
 	}

@@ -36,12 +36,12 @@ func saveStudy(t *testing.T, dir string, complete bool, rows map[string][4]float
 	}
 }
 
-func TestPublishHoldsOurDesignAgainstEachRowsBestTicket(t *testing.T) {
+func TestPublishHoldsOurDesignAgainstEachRowsStrongestRival(t *testing.T) {
 	root, dir := t.TempDir(), filepath.Join(t.TempDir(), "asks")
 	rows := map[string][4]float64{
-		"Asks/op=walk":          {800, 80, 5, 10},
-		"Asks/op=top":           {10, 90, 5, 20},
-		"Asks/op=load-reversed": {10, 10, 5, 1000},
+		"Asks/op=walk":          {800, 80, 40, 10},
+		"Asks/op=top":           {10, 90, 50, 20},
+		"Asks/op=load-reversed": {500, 400, 500, 100},
 	}
 	saveStudy(t, dir, true, rows)
 	if err := publish(root, "7", []string{dir}); err != nil {
@@ -53,7 +53,10 @@ func TestPublishHoldsOurDesignAgainstEachRowsBestTicket(t *testing.T) {
 		t.Error("an interrupted study was published")
 	}
 	text, err := os.ReadFile(filepath.Join(root, "results", "README.md"))
-	for _, want := range []string{"BENCH_SEED=7", "| `bitmap` | 2 | **2×** | 1 | 0 |", "| `op=walk` | `btree` | 8× |", "| Added: `op=load-reversed` | `resort` | 0.01× |"} {
+	for _, want := range []string{
+		"BENCH_SEED=7", "| `bitmap` | 3 | **2× [2, 2]** | 1 |", "`bitmap` has 2.52×",
+		"| `op=walk` | `fixed` | 4× [4, 4] |  |", "| `op=top` | `resort` | 0.5× [0.5, 0.5] | loses |",
+	} {
 		if err != nil || !strings.Contains(string(text), want) {
 			t.Errorf("no %q in %s (%v)", want, text, err)
 		}

@@ -7,45 +7,51 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/montanaflynn/stats"
-
 	"github.com/benchrun/benchrun/internal/compare"
-	"github.com/benchrun/benchrun/internal/metric"
 )
 
-var (
-	ownDesigns = []string{"bitmap", "flat", "dense", "watch", "incremental"}
-	// references are neither ours nor from a ticket.
-	references = []string{"fixed", "snapshot"}
-	// addedOps were written after our designs, to make them lose, and stay out of the means.
-	addedOps = []string{
-		"many-priorities", "load-reversed", "load-read", "replace-read", "walk-changed",
-		"fit-first-lacks", "min-sparse", "shares-tied", "node-writes", "pod-writes", "opposed", "arrival-storm",
-	}
-)
+// ownDesigns are ours. Every other variant is a rival.
+var ownDesigns = []string{"bitmap", "flat", "dense", "watch", "incremental"}
 
-// contest is our design against the best ticket design of one row.
+// floor is the one rival that cannot replace the others, since it holds only two resource types.
+const floor = "fixed"
+
+// contest is our design against the strongest other of one row.
 type contest struct {
-	row, op, ours, rival string
-	speedup              float64
-	allocates            bool
+	row, ours, rival string
+	// speedup is the rival's time over ours.
+	speedup compare.Interval
 }
 
-func contestOf(t *compare.Table) (c contest) {
-	_, c.row, _ = strings.Cut(t.Group.Name, "/")
-	c.op, _, _ = strings.Cut(strings.TrimPrefix(c.row, "op="), "/")
-	var ours, best float64
-	for _, s := range t.Standings {
-		switch side := s.Entry.Side; {
-		case slices.Contains(ownDesigns, side):
-			allocs, _ := stats.Median(t.Group.Values(s.Entry, metric.Allocs))
-			c.ours, ours, c.allocates = side, s.Time, allocs >= 0.01
-		case !slices.Contains(references, side) && (best == 0 || s.Time < best):
-			c.rival, best = side, s.Time
+func (c contest) lost() bool { return c.speedup.High != nil && *c.speedup.High < 1 }
+
+// contestOf leaves out the sides that skip picks.
+func contestOf(t *compare.Table, skip func(side string) bool) contest {
+	sides := slices.DeleteFunc(slices.Clone(t.Standings), func(s compare.Standing) bool { return skip(s.Entry.Side) })
+	isOurs := func(s compare.Standing) bool { return slices.Contains(ownDesigns, s.Entry.Side) }
+	ours := sides[slices.IndexFunc(sides, isOurs)]
+	rival := slices.DeleteFunc(sides, isOurs)[0]
+	return contest{rowName(t), ours.Entry.Side, rival.Entry.Side, t.Margin(rival, ours)}
+}
+
+func rowName(t *compare.Table) string {
+	_, name, _ := strings.Cut(t.Group.Name, "/")
+	return name
+}
+
+// isAblation picks the stacks that have some of our designs in them.
+func isAblation(side string) bool {
+	return strings.HasPrefix(side, "only-") || strings.HasPrefix(side, "without-")
+}
+
+// contests has the rows that race our design. In the cycle, that leaves out the one that races resource tables.
+func (s study) contests(skip func(side string) bool) (all []contest) {
+	for _, t := range s.Tables {
+		if !strings.HasPrefix(rowName(t), "op=tables") {
+			all = append(all, contestOf(t, skip))
 		}
 	}
-	c.speedup = best / ours
-	return c
+	return all
 }
 
 // figure has three significant digits and no exponent.
@@ -54,81 +60,90 @@ func figure(x float64) string {
 	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }
 
+func times(i compare.Interval) string {
+	if i.Low == nil {
+		return figure(i.Ratio) + "×"
+	}
+	return fmt.Sprintf("%s× [%s, %s]", figure(i.Ratio), figure(*i.Low), figure(*i.High))
+}
+
+func meanOf(contests []contest) string {
+	var speedups []compare.Interval
+	for _, c := range contests {
+		speedups = append(speedups, c.speedup)
+	}
+	return times(compare.MeanOf(speedups))
+}
+
+const preface = `# Results
+
+Written by ` + "`make evidence` with `BENCH_SEED=%s`" + `, a seed that no design was tuned on, on %s (%d cores) with %s.
+Each study's folder has its samples and its report. [docs/tickets.md](../docs/tickets.md) holds the tickets' claims against them.
+
+A speed-up is the time of the strongest other design in a row, over that of ours, with its 95%% interval.
+A study's figure is the geometric mean of all its rows, those written to make our design lose included.
+Ours loses a row if the whole interval is below 1.
+
+| Study | Our design | Rows | Speed-up | Rows that it loses |
+|---|---|--:|--:|--:|
+`
+
 func summary(studies []study, seed string) string {
-	var b, details strings.Builder
+	var overview, notes, details strings.Builder
 	run := studies[0].Run
-	fmt.Fprintf(&b, "# Results\n\nWritten by `make evidence` with `BENCH_SEED=%s`, a seed that no design was tuned on, on %s (%d cores) with %s.\n",
-		seed, run.Machine.CPU, run.Machine.Cores, run.Revisions[0].GoVersion)
-	b.WriteString("Each study's report has every interval. [docs/tickets.md](../docs/tickets.md) holds the tickets' claims against them.\n\n" +
-		"The speed-up is that of our design over whichever ticket design is fastest in each row, as a geometric mean.\n" +
-		"Rows that were added later to make our designs lose are listed apart.\n\n" +
-		"| Study | Our design | Rows | Speed-up | Rows where it is slower | Rows where it allocates |\n|---|---|--:|--:|--:|--:|\n")
+	fmt.Fprintf(&overview, preface, seed, run.Machine.CPU, run.Machine.Cores, run.Revisions[0].GoVersion)
 	for _, s := range studies {
+		contests := s.contests(isAblation)
+		ours, losses := contests[0].ours, 0
+		fmt.Fprintf(&details, "\n## %s\n\n| Row | Strongest rival | Speed-up of `%s` | |\n|---|---|--:|---|\n", s.name, ours)
+		for _, c := range contests {
+			mark := ""
+			if c.lost() {
+				mark, losses = "loses", losses+1
+			}
+			fmt.Fprintf(&details, "| `%s` | `%s` | %s | %s |\n", c.row, c.rival, times(c.speedup), mark)
+		}
+		fmt.Fprintf(&overview, "| [%s](%[1]s/report.md) | `%s` | %d | **%s** | %d |\n", s.name, ours, len(contests), meanOf(contests), losses)
+		if slices.ContainsFunc(contests, func(c contest) bool { return c.rival == floor }) {
+			fmt.Fprintf(&notes, "\n`%s` holds only memory and cores. Against the designs that hold any type, `%s` has %s.\n",
+				floor, ours, meanOf(s.contests(func(side string) bool { return side == floor })))
+		}
 		if s.name == "cycle" {
 			cycleTables(&details, s)
-		} else {
-			familyTables(&b, &details, s)
 		}
 	}
-	return b.String() + details.String()
+	return overview.String() + notes.String() + details.String()
 }
 
-func familyTables(overview, details *strings.Builder, s study) {
-	var speedups []float64
-	var contests []contest
-	slower, allocating := 0, 0
-	for _, t := range s.Tables {
-		c := contestOf(t)
-		if contests = append(contests, c); slices.Contains(addedOps, c.op) {
-			continue
-		}
-		if speedups = append(speedups, c.speedup); c.speedup < 1 {
-			slower++
-		}
-		if c.allocates {
-			allocating++
-		}
-	}
-	mean, _ := stats.GeometricMean(speedups) // times are positive
-	fmt.Fprintf(overview, "| [%s](%[1]s/report.md) | `%s` | %d | **%s×** | %d | %d |\n", s.name, contests[0].ours, len(speedups), figure(mean), slower, allocating)
-	fmt.Fprintf(details, "\n## %s\n\n| Row | Best ticket design | Speed-up of `%s` |\n|---|---|--:|\n", s.name, contests[0].ours)
-	for _, added := range []bool{false, true} {
-		for _, c := range contests {
-			if slices.Contains(addedOps, c.op) == added {
-				fmt.Fprintf(details, "| %s`%s` | `%s` | %s× |\n", map[bool]string{true: "Added: "}[added], c.row, c.rival, figure(c.speedup))
-			}
-		}
-	}
-}
+// stacks are the cycle's, in the order of docs/suite.md.
+var stacks = []string{"baseline", "shipped", "small-fixes", "tickets", "rivals", "incremental"}
 
 func cycleTables(w *strings.Builder, s study) {
-	var rates, worth strings.Builder
+	var gains, worth strings.Builder
 	for _, t := range s.Tables {
-		nanos, rate := map[string]float64{}, map[string]float64{}
+		sides := map[string]compare.Standing{}
 		for _, standing := range t.Standings {
-			nanos[standing.Entry.Side] = standing.Time
+			sides[standing.Entry.Side] = standing
 		}
-		for _, r := range t.Rows {
-			if r.Unit == "placements/s" && r.BaseValue != nil && r.HeadValue != nil {
-				rate[r.Base], rate[r.Head] = *r.BaseValue, *r.HeadValue
+		if _, raced := sides["shipped"]; !raced {
+			continue
+		}
+		gain := func(from, to string) string { return figure(t.Margin(sides[from], sides[to]).Ratio) + "×" }
+		fmt.Fprintf(&gains, "| `%s` |", rowName(t))
+		for _, stack := range stacks {
+			if stack != "shipped" {
+				fmt.Fprintf(&gains, " %s |", gain("shipped", stack))
 			}
 		}
-		_, row, _ := strings.Cut(t.Group.Name, "/")
-		if nanos["tickets"] > 0 {
-			baseline := "not run"
-			if rate["baseline"] > 0 {
-				baseline = figure(rate["baseline"])
-			}
-			fmt.Fprintf(&rates, "| `%s` | %s | %s | %s | **%s×** |\n", row, baseline, figure(rate["tickets"]), figure(rate["incremental"]), figure(nanos["tickets"]/nanos["incremental"]))
-		}
-		for _, side := range slices.Sorted(maps.Keys(nanos)) {
+		gains.WriteString("\n")
+		for _, side := range slices.Sorted(maps.Keys(sides)) {
 			if family, ok := strings.CutPrefix(side, "only-"); ok {
-				fmt.Fprintf(&worth, "| `%s` | %s | %s× | %s× |\n", row, family, figure(nanos["baseline"]/nanos[side]), figure(nanos["without-"+family]/nanos["incremental"]))
+				fmt.Fprintf(&worth, "| `%s` | %s | %s | %s |\n", rowName(t), family, gain("baseline", side), gain("without-"+family, "incremental"))
 			}
 		}
 	}
-	fmt.Fprintf(w, "\n## [cycle](cycle/report.md)\n\nPlacements per second in a model of the loop. They compare designs, and are not YuniKorn's rate.\n\n"+
-		"| Scenario | `baseline` | `tickets` | `incremental` | Ours over `tickets` |\n|---|--:|--:|--:|--:|\n%s\n"+
-		"What each family's best design is worth:\n\n"+
-		"| Scenario | Family | Added to `baseline`, faster by | Taken from `incremental`, slower by |\n|---|---|--:|--:|\n%s", &rates, &worth)
+	fmt.Fprintf(w, "\nEach stack's speed, as a multiple of `shipped`'s. The cycle is a model, so these are not YuniKorn's gains.\n\n"+
+		"| Scenario | `baseline` | `small-fixes` | `tickets` | `rivals` | `incremental` |\n|---|--:|--:|--:|--:|--:|\n%s\n"+
+		"What our design of each family is worth, against that family's baseline:\n\n"+
+		"| Scenario | Family | Added to `baseline`, faster by | Taken from `incremental`, slower by |\n|---|---|--:|--:|\n%s", &gains, &worth)
 }

@@ -36,13 +36,13 @@ func (e *Experiment) beginCommands() {
 }
 
 const (
-	// A command is calibrated for commandCalibration, and for at most mostCalibrations runs.
+	// A command is calibrated for commandCalibration, and for at most mostCalibrations pairs of runs.
 	commandCalibration = 300 * time.Millisecond
 	mostCalibrations   = 15
 	// mostGap is the part of its wall time by which a serial command's CPU time may differ from that, beside the
 	// startingGap of any process. Between sides, gaps may differ by mostGapChange, since a shared core cannot see them.
 	mostGap, mostGapChange = 0.05, 0.015
-	startingGap            = 300 * time.Microsecond
+	startingGap            = 600 * time.Microsecond
 )
 
 // calibrateCommand finds whether a command runs on one core without waiting.
@@ -52,24 +52,32 @@ func (v *Visit) calibrateCommand(side int, do Do) (Cost, error) {
 	if v.Regime.Method != record.Shared {
 		return c, nil
 	}
-	var walls, gaps []float64
+	// On all cores, a process's start overlaps its work by a varying amount, which would hide a short wait.
+	// Alone on one core, all of the gap is waiting.
+	var walls, overlaps, gaps []float64
 	for spent := time.Duration(0); len(gaps) < mostCalibrations; {
-		r, err := do.one(side, worker.Request{N: 1})
+		free, err := do.one(side, worker.Request{N: 1})
 		if err != nil {
 			return c, err
 		}
-		spent, walls, gaps = spent+r.Wall, append(walls, float64(r.Wall)), append(gaps, float64(r.Wall-r.Window.Own))
+		pinned, err := do.one(side, worker.Request{N: 1, Pin: true})
+		if err != nil {
+			return c, err
+		}
+		spent, walls = spent+free.Wall+pinned.Wall, append(walls, float64(free.Wall))
+		overlaps, gaps = append(overlaps, float64(free.Window.Own-free.Wall)), append(gaps, float64(pinned.Wall-pinned.Window.Own))
+		overlap := stats.Sample{Xs: overlaps}.Quantile(0.5)
 		c.PerOp, c.gap = stats.Sample{Xs: walls}.Quantile(0.5), stats.Sample{Xs: gaps}.Quantile(0.5)
 		switch limit := mostGap*c.PerOp + float64(startingGap); {
 		case c.gap > limit:
 			c.whyTurns = waits
-		case c.gap < -limit:
+		case overlap > limit:
 			c.whyTurns = "it works on several cores"
 		default:
 			c.whyTurns = ""
 		}
 		// A busy host looks like waiting, so a gap that is neither small nor plain must show again.
-		size := max(c.gap, -c.gap) / c.PerOp
+		size := max(c.gap, overlap) / c.PerOp
 		if spent >= commandCalibration && (size < mostGapChange || size > 0.3 || len(gaps) >= 3) {
 			break
 		}
@@ -86,7 +94,7 @@ func (e *Experiment) calibrateCommands(v *Visit) {
 	}
 	base := v.costs[0]
 	if slices.ContainsFunc(v.costs, func(c Cost) bool {
-		return max(c.gap-base.gap, base.gap-c.gap) > mostGapChange*max(c.PerOp, base.PerOp)+float64(startingGap)/6
+		return max(c.gap-base.gap, base.gap-c.gap) > mostGapChange*max(c.PerOp, base.PerOp)+float64(startingGap)/12
 	}) {
 		e.isolate("one side waits more than another")
 	}

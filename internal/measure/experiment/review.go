@@ -120,7 +120,7 @@ func (e *Experiment) askFirst(kind Kind, rounds int) {
 
 // askRounds asks for each open comparison's next look, or records why it gets none.
 func (e *Experiment) askRounds(questions []compare.Question) {
-	regime, stopped, layouts := e.Group.Regime(), "", 0
+	regime, stopped, exhausted, layouts := e.Group.Regime(), "", false, 0
 	for _, q := range questions {
 		base, head := e.sideOf(q.Base), e.sideOf(q.Head)
 		if base == nil || head == nil || e.Group.RegimeFor(q.Unit) == liveHeap {
@@ -134,18 +134,18 @@ func (e *Experiment) askRounds(questions []compare.Question) {
 		}
 		switch look := compare.NextLook(q.Rounds); {
 		case look == 0 || q.Unit.Exact() && q.Rounds >= mostCountRounds && e.Cap > 0:
-			stopped = "more rounds would not narrow it"
+			stopped, exhausted = "more rounds would not narrow it", true
 		case q.Rounds < taken/4 && q.Unit.Custom():
-			stopped = "it reports " + string(q.Unit) + " only now and then"
+			stopped, exhausted = "it reports "+string(q.Unit)+" only now and then", true
 		case e.Cap > 0 && e.Spent >= limit && q.Rounds >= provingRounds:
-			stopped = "it had its " + limit.String() + "; a -budget gives it more"
+			stopped, exhausted = "a run with no -budget gives a benchmark "+limit.String(), false
 		default:
 			e.ask(Sample, look-q.Rounds, base, head)
 			e.followAlignment(base, head)
 			layouts = max(layouts, e.layoutsFor(q, look))
 		}
 	}
-	e.Group.Stopped, e.layouts = stopped, cmp.Or(layouts, e.layouts)
+	e.Group.Stopped, e.Group.Exhausted, e.layouts = stopped, exhausted, cmp.Or(layouts, e.layouts)
 }
 
 // layoutsFor is how many layouts the rounds up to a look should be spread over.

@@ -91,10 +91,26 @@ func readFile(path string) (*file, error) {
 		return nil, fmt.Errorf("cannot read %s: %w", path, err)
 	case len(f.series) == 0 && f.unreadable > 0:
 		return nil, fmt.Errorf("%s has no readable benchmark results: %s; save the output of go test -bench unedited", path, f.example)
+	case len(f.series) == 0 && f.failures() != nil:
+		return nil, fmt.Errorf("%s has no benchmark results, only failures: %s; mend those and save the output again", path, brief.List(f.failures(), 10))
 	case len(f.series) == 0:
 		return nil, fmt.Errorf("%s has no benchmark results; save some with go test -run='^$' -bench=. -count=10 > FILE", path)
 	}
 	return f, nil
+}
+
+// failures names the benchmarks that failed, or else the packages.
+func (f *file) failures() (names []string) {
+	for b, state := range f.states {
+		if state == record.Failed {
+			names = append(names, "Benchmark"+b.name)
+		}
+	}
+	if names == nil {
+		return slices.Sorted(maps.Keys(f.failedPackages))
+	}
+	slices.Sort(names)
+	return names
 }
 
 func tooLarge(path string) error {

@@ -120,7 +120,7 @@ func TestVerdicts(t *testing.T) {
 	}{
 		{"slower", fast, slow, compare.Regression, "A ns/op worse", "unpaired"},
 		{"equal", fast, fast, compare.Pass, "A ns/op same", ""},
-		{"one sample", results("A-8", 100, 1, "\t0 allocs/op"), results("A-8", 900, 1, "\t5 allocs/op"), compare.Pass, "A ns/op unclear, A allocs/op unclear", "6 a side would do"},
+		{"one sample", results("A-8", 100, 1, "\t0 allocs/op"), results("A-8", 900, 1, "\t5 allocs/op"), compare.Pass, "A ns/op unclear, A allocs/op unclear", "repeat both runs with -count=7"},
 		{"other CPU", fast, "cpu: Chip B\n" + slow, compare.Pass, "A ns/op unclear", "Chip A linux/amd64 and Chip B linux/amd64"},
 		{"other CPU, equal times", fast, "cpu: Chip B\n" + fast, compare.Pass, "A ns/op unclear", "Chip B"},
 		{"two CPUs in one file", fast, slow + "cpu: Chip B\n" + slow, compare.Pass, "A ns/op unclear", "Chip B"},
@@ -149,7 +149,7 @@ func TestVerdicts(t *testing.T) {
 			said := slices.Concat(res.Run.Notices, res.Reasons())
 			for _, r := range res.Rows() {
 				rows = append(rows, fmt.Sprint(r.Benchmark, " ", r.Unit, " ", r.Verdict))
-				said = append(said, r.Notes...)
+				said = append(append(said, r.Step), r.Notes...)
 			}
 			if got := strings.Join(rows, ", "); got != c.rows || res.Outcome != c.outcome {
 				t.Errorf("got %s: %s\nwant %s: %s", res.Outcome, got, c.outcome, c.rows)

@@ -34,7 +34,7 @@
    <system-out>same: allocations 0 → 0</system-out>
   </testcase>
   <testcase classname="example.com/m" name="Noisy ns/op">
-   <skipped message="unclear (can see ±12%), lacks evidence: time +2.0% (5.00 ms → 5.10 ms), interval [-10.2%, +14.2%]">unclear (can see ±12%), lacks evidence: time +2.0% (5.00 ms → 5.10 ms), interval [-10.2%, +14.2%]&#xA;the samples cannot rule out a loss of 10% in time; raise -budget, or give it a [[rule]] with threshold = &#34;15%&#34; in .benchrun.toml</skipped>
+   <skipped message="unclear, lacks evidence: time +2.0% (5.00 ms → 5.14 ms), interval [-10.2%, +14.2%]">unclear, lacks evidence: time +2.0% (5.00 ms → 5.14 ms), interval [-10.2%, +14.2%]&#xA;the samples cannot rule out a loss of 10% in time; raise -budget, or give it a [[rule]] with threshold = &#34;15%&#34; in .benchrun.toml</skipped>
   </testcase>
   <testcase classname="example.com/m" name="Noisy B/op">
    <system-out>same: bytes 0 B → 0 B</system-out>
@@ -90,7 +90,7 @@
  </testsuite>
  <testsuite name="example.com/m/other" tests="1" failures="0" errors="0" skipped="0">
   <testcase classname="example.com/m/other" name="Idle ns/op">
-   <system-out>same</system-out>
+   <system-out>unaffected</system-out>
   </testcase>
  </testsuite>
 </testsuites>

@@ -1,6 +1,6 @@
 // Package benchcode finds the benchmark itself: the _test.go declarations that
 // a Benchmark function reaches, and testdata. It tells whether two sides have
-// the same benchmark, and lends one side's to the other.
+// the same benchmark, and ports one side's to the other.
 //
 // It reads syntax only, so it needs no build. Where syntax leaves a doubt, a
 // declaration counts as reached.

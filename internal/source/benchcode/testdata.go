@@ -15,10 +15,10 @@ func IsTestdata(name string) bool {
 	return strings.Contains("/"+name+"/", "/testdata/")
 }
 
-// LendTestdata makes those of the changed paths that are testdata the same in
+// PortTestdata makes those of the changed paths that are testdata the same in
 // toRoot as in fromRoot, deleting the ones that fromRoot lacks. The paths are
 // as source.Changed gives them, and toRoot must be a private copy.
-func LendTestdata(fromRoot, toRoot string, changed []string) error {
+func PortTestdata(fromRoot, toRoot string, changed []string) error {
 	names := slices.DeleteFunc(slices.Clone(changed), func(name string) bool { return !IsTestdata(name) })
 	// A name may be a file on one side and a folder on the other, so all
 	// deleting comes first.

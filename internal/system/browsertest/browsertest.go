@@ -3,6 +3,7 @@ package browsertest
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"net/url"
 	"os"
@@ -13,6 +14,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/chromedp/cdproto/emulation"
 
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
@@ -87,6 +90,56 @@ func (p *Page) Visit(path string) {
 	}
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(abs), "/")}
 	p.Do(chromedp.Navigate(address.String()))
+}
+
+// Screen gives the tab a width in pixels, and the colour scheme "light" or "dark".
+func (p *Page) Screen(width int64, scheme string) {
+	p.t.Helper()
+	p.Do(chromedp.EmulateViewport(width, 900))
+	media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}}
+	if _, err := chromedp.Call(p.Ctx, emulation.SetEmulatedMedia, media); err != nil {
+		p.t.Fatal(err)
+	}
+	p.Await(fmt.Sprintf(`innerWidth == %d && matchMedia("(prefers-color-scheme:%s)").matches`, width, scheme))
+}
+
+// Snap saves a screenshot among the test's artifacts, under go test -artifacts.
+func (p *Page) Snap(name string) {
+	p.t.Helper()
+	if flag.Lookup("test.artifacts").Value.String() != "true" {
+		return
+	}
+	image, err := chromedp.Run(p.Ctx, chromedp.FullScreenshot(100))
+	if err == nil {
+		err = os.WriteFile(filepath.Join(p.t.ArtifactDir(), name+".png"), image, 0o666)
+	}
+	if err != nil {
+		p.t.Fatal(err)
+	}
+}
+
+// Holds fails the test unless a JavaScript expression is true.
+func (p *Page) Holds(expression string) {
+	p.t.Helper()
+	if !Eval[bool](p, "Boolean("+expression+")") {
+		p.t.Errorf("false in %s: %s", Eval[string](p, "document.title"), expression)
+	}
+}
+
+// Leave takes a step that shows another page, and waits until that has loaded.
+func (p *Page) Leave(step chromedp.Action[chromedp.Void]) {
+	p.t.Helper()
+	from := Eval[string](p, "location.pathname")
+	p.Do(step)
+	// An expression fails while the page is being replaced.
+	arrived := chromedp.Evaluate[bool](fmt.Sprintf(`location.pathname != %q && document.readyState == "complete"`, from))
+	for p.Ctx.Err() == nil {
+		if done, _ := chromedp.Run(p.Ctx, arrived); done {
+			return
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+	p.t.Fatal("the tab never left ", from)
 }
 
 // Do runs steps, and ends the test if one fails.

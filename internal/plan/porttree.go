@@ -13,20 +13,20 @@ import (
 	"github.com/benchrun/benchrun/internal/source/benchcode"
 )
 
-// borrower is a copy of one side's tree that has another side's testdata, and its tests in some packages.
-type borrower struct {
+// portTree is a copy of one side's tree that has another side's testdata, and its tests in some packages.
+type portTree struct {
 	*Code
 	owner *Code
 }
 
-// lendTo builds some of from's benchmarks on one side of a lineup. It returns nil if they do not build there.
-func (p *Planner) lendTo(ctx context.Context, l *lineup, side int, from *unit, tops []string) (*unit, error) {
+// portTo builds some of from's benchmarks on one side of a matchedPackage. It returns nil if they do not build there.
+func (p *Planner) portTo(ctx context.Context, l *matchedPackage, side int, from *testPackage, tops []string) (*testPackage, error) {
 	tests, unreadable := from.tests()
 	key := l.keys[side]
 	if unreadable != nil || !strings.HasPrefix(key, "./") {
-		return nil, context.Cause(ctx) // what cannot be parsed, or lies outside the repository, cannot be lent
+		return nil, context.Cause(ctx) // what cannot be parsed, or lies outside the repository, cannot be ported
 	}
-	b, err := p.borrowerFor(ctx, l.codes[side], key, from.code)
+	b, err := p.portTreeFor(ctx, l.codes[side], key, from.code)
 	if err != nil {
 		return nil, err
 	}
@@ -34,10 +34,10 @@ func (p *Planner) lendTo(ctx context.Context, l *lineup, side int, from *unit, t
 	if benchcode.BehindLink(b.Tree.Root, path.Join(key, "x_test.go")) {
 		return nil, nil // writing there might reach the user's own files
 	}
-	if err := b.prepare(dir, from, l.units[side]); err != nil {
+	if err := b.prepare(dir, from, l.packages[side]); err != nil {
 		return nil, err
 	}
-	if err := benchcode.Lend(tests, tops, dir, movesOf(from, l.units[side])); err != nil {
+	if err := benchcode.Port(tests, tops, dir, movesOf(from, l.packages[side])); err != nil {
 		return nil, err
 	}
 	if err := p.listCounterparts(ctx, b.Code, []string{key}); err != nil {
@@ -54,11 +54,11 @@ func (p *Planner) lendTo(ctx context.Context, l *lineup, side int, from *unit, t
 	return u, nil
 }
 
-// forget frees a package of a borrower for another loan.
+// forget frees a package of a portTree for another port.
 func (c *Code) forget(key string) { delete(c.byKey, key) }
 
-// prepare gives dir what the lender's tests need, where this side moved or deleted their package.
-func (b *borrower) prepare(dir string, from, own *unit) error {
+// prepare gives dir what from's tests need, where this side moved or deleted their package.
+func (b *portTree) prepare(dir string, from, own *testPackage) error {
 	err := os.MkdirAll(dir, 0o755)
 	if own == nil {
 		module, _ := from.code.inTree(from.Root)
@@ -74,7 +74,7 @@ func (b *borrower) prepare(dir string, from, own *unit) error {
 }
 
 // movesOf says what another side calls the packages that from's tests import.
-func movesOf(from, to *unit) benchcode.Moves {
+func movesOf(from, to *testPackage) benchcode.Moves {
 	if to == nil || from.ImportPath == to.ImportPath && from.Name == to.Name {
 		return benchcode.Moves{}
 	}
@@ -89,20 +89,20 @@ func movesOf(from, to *unit) benchcode.Moves {
 	return moves
 }
 
-// borrowerFor returns a copy of a side's tree with the owner's testdata, in which a package's tests are still free to replace.
-func (p *Planner) borrowerFor(ctx context.Context, code *Code, key string, owner *Code) (*borrower, error) {
+// portTreeFor returns a copy of a side's tree with the owner's testdata, in which a package's tests are still free to replace.
+func (p *Planner) portTreeFor(ctx context.Context, code *Code, key string, owner *Code) (*portTree, error) {
 	for _, b := range code.copies {
 		if _, taken := b.byKey[key]; b.owner == owner && !taken {
 			return b, nil
 		}
 	}
-	tree, err := code.Tree.Copy(ctx, fmt.Sprint("borrower ", len(code.copies)))
+	tree, err := code.Tree.Copy(ctx, fmt.Sprint("port ", len(code.copies)))
 	if err != nil {
 		return nil, err
 	}
 	p.onClose(tree.Close)
-	b := &borrower{Code: &Code{Label: code.Label, Tree: tree, dir: tree.Dir, byKey: map[string]*unit{}}, owner: owner}
+	b := &portTree{Code: &Code{Label: code.Label, Tree: tree, dir: tree.Dir, byKey: map[string]*testPackage{}}, owner: owner}
 	b.sources.Name, code.copies = b.inTree, append(code.copies, b)
 	p.onClose(func() { code.copies = nil }) // the code may outlive this planner
-	return b, benchcode.LendTestdata(owner.Tree.Root, tree.Root, source.Changed(owner.Tree, code.Tree))
+	return b, benchcode.PortTestdata(owner.Tree.Root, tree.Root, source.Changed(owner.Tree, code.Tree))
 }

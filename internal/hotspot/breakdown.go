@@ -9,38 +9,38 @@ import (
 	"github.com/benchrun/benchrun/internal/record"
 )
 
-// account is what one of the user's functions costs per operation, counting
+// functionCost is what one of the user's functions costs per operation, counting
 // the runtime, library and dependency code that it calls.
-type account struct {
+type functionCost struct {
 	declaration
 	cost float64
-	// variance is that of cost, apart from the ledger's binomial part.
+	// variance is that of cost, apart from the breakdown's binomial part.
 	variance float64
 	// tiny is the part of cost that lies in tiny heap blocks.
 	tiny  float64
 	lines map[*frame]float64
 }
 
-// ledger is one column of one side's trace, by function.
-type ledger struct {
-	tree     *tree
-	accounts map[string]*account
-	owners   map[*frame]*account
+// breakdown is one column of one side's trace, by function.
+type breakdown struct {
+	tree      *tree
+	functions map[string]*functionCost
+	owners    map[*frame]*functionCost
 	// total includes the cost that has no owner.
 	total float64
-	// draws is the number of samples in a CPU ledger, and perDraw the nanoseconds that each stands for.
+	// draws is the number of samples in a CPU breakdown, and perDraw the nanoseconds that each stands for.
 	draws, perDraw float64
 }
 
-func (l *ledger) accountOf(f *frame) *account {
+func (l *breakdown) costOf(f *frame) *functionCost {
 	if a := l.owners[f]; a != nil {
 		return a
 	}
 	d := l.tree.declarationOf(f)
-	if l.accounts[d.key()] == nil {
-		l.accounts[d.key()] = &account{declaration: d, lines: map[*frame]float64{}}
+	if l.functions[d.key()] == nil {
+		l.functions[d.key()] = &functionCost{declaration: d, lines: map[*frame]float64{}}
 	}
-	l.owners[f] = l.accounts[d.key()]
+	l.owners[f] = l.functions[d.key()]
 	return l.owners[f]
 }
 
@@ -51,13 +51,13 @@ func (s *stack) variance(column int) float64 {
 	return s.values[column] * s.values[column] / s.draws
 }
 
-func (s *subject) ledger(kind record.ProfileKind, column int) *ledger {
+func (s *subject) breakdown(kind record.ProfileKind, column int) *breakdown {
 	t := s.traces[kind]
-	l := &ledger{tree: s.tree, accounts: map[string]*account{}, owners: map[*frame]*account{}, total: t.total(column)}
+	l := &breakdown{tree: s.tree, functions: map[string]*functionCost{}, owners: map[*frame]*functionCost{}, total: t.total(column)}
 	var collector, scheduler, wakers []stack
 	for _, st := range t.stacks {
 		if st.owner != nil {
-			a := l.accountOf(st.owner)
+			a := l.costOf(st.owner)
 			a.cost += st.values[column]
 			if kind != record.CPU {
 				a.variance += st.variance(column)
@@ -107,7 +107,7 @@ func (s *stack) calls(prefixes []string) bool {
 
 // binomial is the variance that sampling gives a function of the given cost.
 // The total is known, so one that has nearly all of it is nearly certain.
-func (l *ledger) binomial(cost float64) float64 {
+func (l *breakdown) binomial(cost float64) float64 {
 	if l.draws == 0 {
 		return 0
 	}
@@ -118,9 +118,9 @@ func (l *ledger) binomial(cost float64) float64 {
 
 // weighLayouts adds variance where captures, each in its own link layout,
 // disagree by more than sampling explains.
-func (l *ledger) weighLayouts(t *trace) {
+func (l *breakdown) weighLayouts(t *trace) {
 	totals := make([]float64, t.captures)
-	parts := map[*account][]float64{}
+	parts := map[*functionCost][]float64{}
 	for _, s := range t.stacks {
 		totals[s.capture] += s.values[amount]
 		if a := l.owners[s.owner]; a != nil {
@@ -144,7 +144,7 @@ func (l *ledger) weighLayouts(t *trace) {
 
 // spread charges the runtime's background work to the owners of the stacks
 // that brought it about, in proportion to their amounts.
-func (l *ledger) spread(background, origins []stack) {
+func (l *breakdown) spread(background, origins []stack) {
 	var cost, whole float64
 	for _, s := range background {
 		cost += s.values[amount]
@@ -157,7 +157,7 @@ func (l *ledger) spread(background, origins []stack) {
 	}
 	for _, s := range origins {
 		if s.owner != nil {
-			a := l.accountOf(s.owner)
+			a := l.costOf(s.owner)
 			share := s.values[amount] / whole
 			a.cost += cost * share
 			a.lines[s.owner] += cost * share

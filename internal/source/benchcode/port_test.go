@@ -81,10 +81,10 @@ func TestX(*testing.T) { Newer(); ToUpper(os.Args[0]) }
 func BenchmarkX(*testing.B) { Work(Size) }
 `
 
-func TestLentBenchmarksBuildWhereTheirTestsCannot(t *testing.T) {
+func TestPortedBenchmarksBuildWhereTheirTestsCannot(t *testing.T) {
 	head := load(t, unpack(t, product+headTests))
 	base := unpack(t, product+"-- old_test.go --\npackage p\nfunc BenchmarkA() { gone() }")
-	if err := Lend(head, []string{"BenchmarkA", "BenchmarkX"}, base, Moves{}); err != nil {
+	if err := Port(head, []string{"BenchmarkA", "BenchmarkX"}, base, Moves{}); err != nil {
 		t.Fatal(err)
 	}
 	cmd := exec.Command("go", "test", "-vet=off", "-bench=.", "-benchtime=1x")
@@ -93,21 +93,21 @@ func TestLentBenchmarksBuildWhereTheirTestsCannot(t *testing.T) {
 	if err != nil || !strings.Contains(string(out), "34.00 line") || !strings.Contains(string(out), "BenchmarkX") {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	lent := load(t, base)
-	if !strings.HasPrefix(string(lent.files[0].src), "//go:build !never\n") {
+	ported := load(t, base)
+	if !strings.HasPrefix(string(ported.files[0].src), "//go:build !never\n") {
 		t.Error("the build constraint is gone")
 	}
-	for _, name := range namesIn(lent) {
-		if lent.Digest(name) != head.Digest(name) {
-			t.Errorf("lending changed %s", name)
+	for _, name := range namesIn(ported) {
+		if ported.Digest(name) != head.Digest(name) {
+			t.Errorf("porting changed %s", name)
 		}
 	}
-	if err := Lend(head, []string{"BenchmarkMissing"}, base, Moves{}); err == nil {
-		t.Error("lent a benchmark that does not exist")
+	if err := Port(head, []string{"BenchmarkMissing"}, base, Moves{}); err == nil {
+		t.Error("ported a benchmark that does not exist")
 	}
 }
 
-func FuzzLendKeepsSyntaxAndLines(f *testing.F) {
+func FuzzPortKeepsSyntaxAndLines(f *testing.F) {
 	f.Add("package p; import (\"a\"; . \"b\"); var (x = a.X(); y = x); const (c = iota; d); func BenchmarkA() { _ = y }")
 	f.Add("package p\nimport \"embed\"\n//go:embed x\nvar x embed.FS\ntype T[K any] int\nfunc (T[K]) M() {}\nfunc BenchmarkA(T[int])")
 	f.Add("package p\nvar s = `\nfunc BenchmarkQuoted()`\nvar f func(BenchmarkType)\nfunc (T) BenchmarkMethod() {}\nfunc /**/ Benchmark() {}")
@@ -123,12 +123,12 @@ func FuzzLendKeepsSyntaxAndLines(f *testing.F) {
 		if names, err := Names(dir, []string{"a_test.go"}); err != nil || !slices.Equal(names, namesIn(p)) {
 			t.Errorf("the tokens give %q, %v, and the syntax %q", names, err, namesIn(p))
 		}
-		if err := Lend(p, namesIn(p), dir, Moves{}); err != nil {
+		if err := Port(p, namesIn(p), dir, Moves{}); err != nil {
 			t.Fatal(err)
 		}
-		for _, lent := range load(t, dir).files {
-			if strings.Count(string(lent.src), "\n") != strings.Count(src, "\n") {
-				t.Errorf("lines moved:\n%s", lent.src)
+		for _, ported := range load(t, dir).files {
+			if strings.Count(string(ported.src), "\n") != strings.Count(src, "\n") {
+				t.Errorf("lines moved:\n%s", ported.src)
 			}
 		}
 	})
@@ -157,22 +157,22 @@ func contents(t *testing.T, dir string) map[string]string {
 	return found
 }
 
-func TestLendTestdata(t *testing.T) {
+func TestPortTestdata(t *testing.T) {
 	outside := unpack(t, "-- x --\nthe user's\n")
 	sides := [2]string{
 		"-- p.go --\nold\n-- a/testdata/in --\nbig\n-- a/testdata/gone --\n-- a/testdata/swap/x --\n",
 		"-- p.go --\nnew\n-- a/testdata/in --\nsmall\n-- a/testdata/new/x --\n",
 	}
 	changed := []string{"a/testdata/gone", "a/testdata/in", "a/testdata/new/x", "a/testdata/swap", "a/testdata/swap/x", "p.go"}
-	for lender := range sides {
+	for owner := range sides {
 		dirs := [2]string{unpack(t, sides[0]), unpack(t, sides[1])}
 		if err := os.Symlink(outside, filepath.Join(dirs[1], "a/testdata/swap")); err != nil {
 			t.Skip(err)
 		}
-		from, to := dirs[lender], dirs[1-lender]
+		from, to := dirs[owner], dirs[1-owner]
 		want := contents(t, from)
 		want["p.go"] = contents(t, to)["p.go"]
-		if err := LendTestdata(from, to, changed); err != nil {
+		if err := PortTestdata(from, to, changed); err != nil {
 			t.Fatal(err)
 		}
 		if diff := cmp.Diff(want, contents(t, to)); diff != "" {

@@ -10,26 +10,26 @@ import (
 	"strconv"
 )
 
-// Moves say what packages are called on the side that borrows, where that differs.
+// Moves say what packages are called on the receiving side, where that differs.
 type Moves struct {
 	// Name is the tested package's.
 	Name string
-	// Imports are by the lender's import paths.
+	// Imports are by the owner's import paths.
 	Imports map[string]Import
 }
 
-// An Import is a package's path on the side that borrows, and its name on the side that lends.
+// An Import is a package's path on the receiving side, and its name on the owner's.
 type Import struct{ Path, Name string }
 
-// Lend replaces the _test.go files in toDir with from's, cut down to what the
+// Port replaces the _test.go files in toDir with from's, cut down to what the
 // benchmarks reach, so that an unrelated test cannot break the build. Build
 // constraints and line numbers stay. toDir must lie in a private copy.
 //
-// What is cut may have held memory at start-up, so lend to both sides.
-func Lend(from *Package, benchmarks []string, toDir string, moves Moves) error {
+// What is cut may have held memory at start-up, so port to both sides.
+func Port(from *Package, benchmarks []string, toDir string, moves Moves) error {
 	for _, name := range benchmarks {
 		if len(from.benchmarks[name]) == 0 {
-			return fmt.Errorf("package %s has no function %s to lend", from.name, name)
+			return fmt.Errorf("package %s has no function %s to port", from.name, name)
 		}
 	}
 	entries, err := os.ReadDir(toDir)

@@ -11,15 +11,15 @@ import (
 	"github.com/benchrun/benchrun/internal/source"
 )
 
-// lineup is one package across all sides, base first. A side that lacks it has nil.
-type lineup struct {
+// matchedPackage is one package across all sides, base first. A side that lacks it has nil.
+type matchedPackage struct {
 	codes   []*Code
 	changes []*change // from base to each head
 	// keys say where each side has the package, or would.
-	keys  []string
-	units []*unit
-	name  string
-	tops  []string
+	keys     []string
+	packages []*testPackage
+	name     string
+	tops     []string
 	// choice is the strongest reason that any side had to list it.
 	choice choice
 	// product is set when any head's code under test differs, and binary when anything in its binary does.
@@ -32,22 +32,22 @@ type lineup struct {
 	contrasts []*contrast
 }
 
-// lineUp matches the sides' packages, for the top-level benchmarks that wanted picks.
-func (p *Planner) lineUp(ctx context.Context, codes []*Code, wanted func(pkg, top string) bool) ([]*lineup, error) {
+// matchPackages matches the sides' packages, for the top-level benchmarks that wanted picks.
+func (p *Planner) matchPackages(ctx context.Context, codes []*Code, wanted func(pkg, top string) bool) ([]*matchedPackage, error) {
 	var changes []*change
 	for _, head := range codes[1:] {
 		changes = append(changes, newChange(codes[0], head))
 	}
-	matches, err := p.matchPackages(ctx, codes)
+	matches, err := p.matchKeys(ctx, codes)
 	if err != nil {
 		return nil, err
 	}
-	var lineups []*lineup
+	var matched []*matchedPackage
 	for _, keys := range matches {
-		l := &lineup{codes: codes, changes: changes, keys: keys}
+		l := &matchedPackage{codes: codes, changes: changes, keys: keys}
 		for side, c := range codes {
 			u := c.byKey[keys[side]]
-			if l.units = append(l.units, u); u != nil {
+			if l.packages = append(l.packages, u); u != nil {
 				l.name, l.tops, l.choice = u.ImportPath, append(l.tops, u.tops...), max(l.choice, u.choice)
 			}
 		}
@@ -56,8 +56,8 @@ func (p *Planner) lineUp(ctx context.Context, codes []*Code, wanted func(pkg, to
 		if len(l.tops) == 0 {
 			continue
 		}
-		base := l.units[0]
-		for i, head := range l.units[1:] {
+		base := l.packages[0]
+		for i, head := range l.packages[1:] {
 			product, versions := changes[i].product(base, head, p.Run)
 			l.product, l.versions = l.product || product, l.versions || versions
 			l.binary = l.binary || product || changes[i].tests(base, head)
@@ -65,16 +65,16 @@ func (p *Planner) lineUp(ctx context.Context, codes []*Code, wanted func(pkg, to
 				return nil, err
 			}
 		}
-		lineups = append(lineups, l)
+		matched = append(matched, l)
 	}
-	return lineups, nil
+	return matched, nil
 }
 
-// matchPackages returns, for each package that any side has benchmarks in, its key on every side.
-func (p *Planner) matchPackages(ctx context.Context, codes []*Code) ([][]string, error) {
+// matchKeys returns, for each package that any side has benchmarks in, its key on every side.
+func (p *Planner) matchKeys(ctx context.Context, codes []*Code) ([][]string, error) {
 	var keys []string
 	for _, c := range codes {
-		for _, u := range c.units {
+		for _, u := range c.packages {
 			if len(u.tops) > 0 && u.choice != counterpart {
 				keys = append(keys, u.key)
 			}
@@ -134,19 +134,19 @@ func (p *Planner) movedPackages(ctx context.Context, base, head *Code, keys []st
 
 // compareBinaries finds that nothing differs after all where the sides link the same code:
 // the change was to comments, or to functions that the linker dropped. A new version is always measured.
-func (l *lineup) compareBinaries() {
-	base := l.units[0]
-	differs := func(u *unit) bool { return u == nil || u.fingerprint == "" || u.fingerprint != base.fingerprint }
-	if !slices.ContainsFunc(l.units, differs) && !l.versions {
+func (l *matchedPackage) compareBinaries() {
+	base := l.packages[0]
+	differs := func(u *testPackage) bool { return u == nil || u.fingerprint == "" || u.fingerprint != base.fingerprint }
+	if !slices.ContainsFunc(l.packages, differs) && !l.versions {
 		l.product, l.binary = false, false
 	}
 }
 
 // editedIn returns the first head whose code for a benchmark is not base's, or 0.
 // Syntax that is newer than benchrun's own Go counts as an edit.
-func (l *lineup) editedIn(top string) int {
-	base := l.units[0]
-	for i, head := range l.units[1:] {
+func (l *matchedPackage) editedIn(top string) int {
+	base := l.packages[0]
+	for i, head := range l.packages[1:] {
 		if head == nil && base.builds() {
 			return i + 1
 		} else if !base.builds() || !head.builds() || !l.changes[i].tests(base, head) {
@@ -162,7 +162,7 @@ func (l *lineup) editedIn(top string) int {
 }
 
 // findStale looks for git-ignored code in a head's binary that the change may regenerate. Every side has the working tree's.
-func (l *lineup) findStale(ctx context.Context, c *change, head *unit) error {
+func (l *matchedPackage) findStale(ctx context.Context, c *change, head *testPackage) error {
 	if head == nil || head.Toolchain == nil {
 		return nil
 	}
