@@ -33,13 +33,14 @@ func (a *app) repeatCommand(c *cli.Command) []string {
 			}
 		}
 	}
-	if c.NArg() > 0 && c.ArgsUsage == "[packages]" {
+	switch {
+	case c.NArg() > 0 && c.ArgsUsage == "[packages]":
 		words = append(words, packagesOf(c)...)
-	} else if c.Name == string(record.Exec) {
+	case c.Name == string(record.Exec):
 		for _, line := range c.Args().Slice() {
 			words = append(words, record.RedactLine(line))
 		}
-	} else {
+	default:
 		for _, path := range c.Args().Slice() {
 			words = append(words, portablePath(c, path))
 		}
