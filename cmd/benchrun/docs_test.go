@@ -128,6 +128,11 @@ func TestTheManualsCommandsRun(t *testing.T) {
 			if out, err := exec.Command("go", "list", words[2]).CombinedOutput(); err != nil {
 				t.Errorf("%s: %v\n%s", line, err, out)
 			}
+		case words[0] == "go" && strings.Contains(line, " ./impls/"):
+			// These are this module's own tests, which run beside this one. With -n, go only checks the command.
+			if out, err := exec.Command("go", slices.Concat([]string{"-C", "../..", words[1], "-n"}, words[2:])...).CombinedOutput(); err != nil {
+				t.Errorf("%s: %v\n%s", line, err, out)
+			}
 		case words[0] == "go":
 			cmd := exec.Command("go", append(words[1:], "-benchtime=100ms")...)
 			cmd.Dir, cmd.Env = p.dir, p.env

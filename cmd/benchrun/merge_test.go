@@ -56,10 +56,10 @@ func TestMergedShardsGiveTheRowsAndOutcomeOfOneRun(t *testing.T) {
 		p.quick("gate", "-shard", fmt.Sprint(i+1, "/3"), "-out", fmt.Sprint("../", i+1), "-no-profile=false").wantExit(exit)
 	}
 	merged := p.benchrun("merge", "-format", "json", "-out", "../merged", "../3", "../1", "../2").wantExit(exitGateFailed)
-	if merged.Outcome != whole.Outcome || len(whole.Rows) != 6 || !slices.EqualFunc(merged.Rows, whole.Rows, func(a, b compare.Row) bool {
+	if merged.Outcome != whole.Outcome || len(whole.Rows) != 7 || !slices.EqualFunc(merged.Rows, whole.Rows, func(a, b compare.Row) bool {
 		return a.Benchmark == b.Benchmark && a.Unit == b.Unit && a.Verdict == b.Verdict
 	}) {
-		t.Errorf("merged: %s\nwhole: %s", merged, whole)
+		t.Errorf("merged: %s\nwhole, with %d rows: %s", merged, len(whole.Rows), whole)
 	}
 
 	p.benchrun("merge", "../1", "../3").wantExit(exitError).wantText("missing: shard 2/3")

@@ -96,7 +96,7 @@ import (
 	"testing"
 )
 
-// Each process finds the machine 3% slower than the last, so one variant after the other would differ by a fifth.
+// Each call finds the machine 3% slower than the last, so whichever variant goes second in a round loses it.
 func drifting(b *testing.B) {
 	for b.Loop() {
 		Spin(500)

@@ -31,9 +31,13 @@ func (p *Planner) testSides(ctx context.Context, jobs []*measure.Job) error {
 	defer p.spend("test", time.Now())
 	broken := map[string]string{}
 	for i, job := range jobs {
-		l := p.origins[job].matched
+		o := p.origins[job]
+		if o == nil || job.Group.Scope == record.Unaffected {
+			continue
+		}
+		l := o.matched
 		for side, head := range l.packages {
-			if label := l.codes[side].Label; side > 0 && head.builds() && job.Group.Scope != record.Unaffected && broken[label] == "" {
+			if label := l.codes[side].Label; side > 0 && head.builds() && broken[label] == "" {
 				p.Progress("testing", i, len(jobs), l.name)
 				broken[label] = p.newFailures(ctx, l.packages[0], head)
 			}

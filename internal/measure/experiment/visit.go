@@ -172,7 +172,7 @@ const profileTime = 60 * time.Millisecond
 func (v *Visit) Make(do Do) {
 	v.Results = make([]worker.Result, len(v.Sides))
 	random := rand.New(rand.NewPCG(v.Run.Seed, v.draw))
-	order := random.Perm(len(v.Sides))
+	order := v.order()
 	switch {
 	case v.Kind == Calibration && v.commands():
 		for side := 0; side < len(v.Sides) && v.Err == nil; side++ {
@@ -200,6 +200,15 @@ func (v *Visit) Make(do Do) {
 			v.Err = v.sample(do, sizes, order[i:i+1])
 		}
 	}
+}
+
+// order is who goes first. Each pair of rounds has a random order and then its reverse, so a steady drift cancels.
+func (v *Visit) order() []int {
+	order := rand.New(rand.NewPCG(v.draw/2, v.Run.Seed)).Perm(len(v.Sides))
+	if v.draw%2 == 1 {
+		slices.Reverse(order)
+	}
+	return order
 }
 
 // sizes gives each side the same time, as go test does, so that they share the whole of it. Sides that are close get one N.
