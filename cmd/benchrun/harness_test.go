@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,11 +22,19 @@ import (
 // asBenchrun makes the test binary behave as the real command.
 const asBenchrun = "BENCHRUN_TEST_AS_COMMAND"
 
+// linkers is the one folder that all projects' caches share, since each would take half a second to fill it.
+var linkers string
+
 func TestMain(m *testing.M) {
 	if os.Getenv(asBenchrun) != "" {
 		main()
 	}
-	os.Exit(m.Run())
+	var err error
+	if linkers, err = os.MkdirTemp("", "linkers"); err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(linkers)
+	m.Run()
 }
 
 // project is a folder of the user's, with a cache of its own.
@@ -56,6 +65,9 @@ func newModule(t *testing.T, archive string) *project {
 		asBenchrun+"=1", "BENCHRUN_CACHE="+filepath.Join(top, "cache"), "GOPROXY=off",
 		"GIT_CEILING_DIRECTORIES="+top, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
+	if err := errors.Join(os.Mkdir(p.path("../cache"), 0o700), os.Symlink(linkers, p.path("../cache/linkers"))); err != nil {
+		t.Fatal(err)
+	}
 	if !strings.Contains(archive, "go.mod --") {
 		p.writeFile("go.mod", "module example.com/m\n\ngo 1.24\n")
 	}

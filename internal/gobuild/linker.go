@@ -36,7 +36,7 @@ func (t *Toolchain) buildLinker(ctx context.Context, dir string) string {
 		return ""
 	}
 	// A -toolexec program knows the linker by its name.
-	path := executable(filepath.Join(dir, fmt.Sprintf("linker-%.6x", sha256.Sum256(fmt.Append(nil, t.GOROOT, t.Version, files))), "link"))
+	path := executable(filepath.Join(dir, "linkers", fmt.Sprintf("%.6x", sha256.Sum256(fmt.Append(nil, t.GOROOT, t.Version, files))), "link"))
 	buildingLinker.Lock()
 	defer buildingLinker.Unlock()
 	// The user's flags and target are for their code, not for a tool.
