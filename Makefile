@@ -14,11 +14,11 @@ TELLING_cycle     := Cycle/op=replay-generated
 TELLING := ^($(TELLING_asks)|$(TELLING_resources)|$(TELLING_nodes)|$(TELLING_headroom))$$
 
 STUDIES := asks resources nodes headroom cycle
-BUDGET_asks      := 190s
-BUDGET_resources := 170s
-BUDGET_nodes     := 80s
-BUDGET_headroom  := 60s
-BUDGET_cycle     := 200s
+BUDGET_asks      := 270s
+BUDGET_resources := 210s
+BUDGET_nodes     := 100s
+BUDGET_headroom  := 80s
+BUDGET_cycle     := 280s
 
 .PHONY: bench bench-full test lint gate accuracy accuracy-quick evidence install dist $(BENCHRUN) $(STUDIES:%=study-%)
 # Nothing may run beside a measurement.

@@ -8,7 +8,7 @@ import (
 	"github.com/benchrun/benchrun/internal/record"
 )
 
-// mostNamed is how many benchmarks a conclusion names for one kind of news.
+// mostNamed is how many things a conclusion names for one kind of news.
 const mostNamed = 5
 
 func (d *document) describeComparison() {

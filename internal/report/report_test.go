@@ -208,6 +208,22 @@ func TestAnnotations(t *testing.T) {
 	}
 }
 
+func TestFunctionsThatChangedWithATypeAreOnlyCounted(t *testing.T) {
+	run := newRun(record.Gate, "base", "head")
+	addPair(run, "Steady", 100, 100)
+	for i := range 40 {
+		run.Changed = append(run.Changed, record.Change{Function: fmt.Sprint("m.F", i), File: "m.go", Line: i + 1, Side: "head", Touched: i == 30})
+	}
+	var text strings.Builder
+	if err := Write(&text, "text", judge(run), Options{}); err != nil {
+		t.Fatal(err)
+	}
+	wantText(t, text.String(), "40 of 40 changed functions: F30 (m.go:31) and 39 more that")
+	if got := Annotations(judge(run)); len(got) != 1 || got[0].Line != 31 {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestSaveWritesOnlyWhatItLinks(t *testing.T) {
 	dir := saved(t, judge(hostileRun()))
 	if err := Save(dir, judge(rankingRun())); err != nil {

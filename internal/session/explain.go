@@ -51,7 +51,7 @@ func (s *Session) explain(ctx context.Context, jobs []*measure.Job) error {
 		var failure *worker.Failure
 		switch {
 		case errors.Is(err, errBudget):
-			s.Run.Notice("the budget ended with %d benchmarks not profiled", len(subjects)-i)
+			s.Run.Notice("the budget ended with %d of %d profiles still to take", len(subjects)-i, len(subjects))
 			return nil
 		case errors.As(err, &failure):
 			why, _, _ := strings.Cut(failure.Output, "\n")
