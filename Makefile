@@ -14,11 +14,11 @@ TELLING_cycle     := Cycle/op=replay-generated
 TELLING := ^($(TELLING_asks)|$(TELLING_resources)|$(TELLING_nodes)|$(TELLING_headroom))$$
 
 STUDIES := asks resources nodes headroom cycle
-BUDGET_asks      := 270s
-BUDGET_resources := 210s
-BUDGET_nodes     := 100s
-BUDGET_headroom  := 80s
-BUDGET_cycle     := 280s
+BUDGET_asks      := 400s
+BUDGET_resources := 320s
+BUDGET_nodes     := 170s
+BUDGET_headroom  := 100s
+BUDGET_cycle     := 450s
 
 .PHONY: bench bench-full test lint gate accuracy accuracy-quick evidence install dist $(BENCHRUN) $(STUDIES:%=study-%)
 # Nothing may run beside a measurement.

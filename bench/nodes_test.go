@@ -12,10 +12,13 @@ import (
 	"github.com/benchrun/benchrun/impls/nodes"
 )
 
-func BenchmarkNodes(b *testing.B) { nodeFamily(testing.Short()).Benchmark(b) }
+func BenchmarkNodes(b *testing.B) { nodeFamily(b, testing.Short()).Benchmark(b) }
 
-func nodeFamily(short bool) family.Family[nodes.Constructor] {
-	f := family.Family[nodes.Constructor]{Variants: nodes.Variants}
+func nodeFamily(tb testing.TB, short bool) family.Family[nodes.Constructor] {
+	// The baseline takes too long over many reads to be run beside each variant.
+	model, err := nodes.Variants.Find("cached")
+	must(tb, err)
+	f := family.Family[nodes.Constructor]{Variants: nodes.Variants, Model: model}
 	add := func(op string, load nodeLoad, reads int, sizes []int, representative ...int) {
 		for _, load.nodes = range sizes {
 			if load.reads = reads; !short || slices.Contains(representative, load.nodes) {

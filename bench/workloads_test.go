@@ -15,7 +15,7 @@ import (
 func TestVariantsGetTheSameWork(t *testing.T) {
 	t.Run("Asks", askFamily(t, true).Test)
 	t.Run("Resources", resourceFamily(true).Test)
-	t.Run("Nodes", nodeFamily(true).Test)
+	t.Run("Nodes", nodeFamily(t, true).Test)
 	t.Run("Headroom", headroomFamily(true).Test)
 	t.Run("Cycle", cycleFamily(t, true).Test)
 }
