@@ -47,6 +47,7 @@ linters:
             - github.com/benchrun/benchrun/internal/hotspot
             - github.com/benchrun/benchrun/internal/metric
             - github.com/benchrun/benchrun/internal/record$
+            - github.com/benchrun/benchrun/internal/system/brief
             - github.com/benchrun/benchrun/internal/system/outline
         report:
           files: ["${base-path}/internal/report/**", "!$test"]

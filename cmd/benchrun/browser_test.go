@@ -64,10 +64,10 @@ func BenchmarkSearch(b *testing.B) {
 // onEveryScreen holds a report to what any reader needs: its answer first, and every figure within reach.
 func onEveryScreen(t *testing.T, page *browsertest.Page, name string, says ...string) {
 	t.Helper()
-	text := browsertest.Eval[string](page, "document.body.textContent")
+	text := page.Eval[string]("document.body.textContent")
 	for _, want := range says {
 		if !strings.Contains(text, want) {
-			t.Errorf("the report of %s lacks %q:\n%s", name, want, browsertest.Eval[string](page, "document.body.innerText"))
+			t.Errorf("the report of %s lacks %q:\n%s", name, want, page.Eval[string]("document.body.innerText"))
 		}
 	}
 	page.Holds(fmt.Sprintf(`document.querySelector("h1").textContent.startsWith(%q)`, says[0]))
@@ -83,7 +83,7 @@ func onEveryScreen(t *testing.T, page *browsertest.Page, name string, says ...st
 	}
 	// From the filter, Tab passes the headings and reaches a row, and Enter shows its samples.
 	page.Do(chromedp.Focus(chromedp.ID("filter")))
-	for range browsertest.Eval[int](page, `document.querySelector("thead").querySelectorAll("button").length + 1`) {
+	for range page.Eval[int](`document.querySelector("thead").querySelectorAll("button").length + 1`) {
 		page.Do(chromedp.KeyEvent(kb.Tab))
 	}
 	page.Do(chromedp.KeyEvent(kb.Enter))

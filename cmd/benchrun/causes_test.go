@@ -107,6 +107,13 @@ func (box[T]) guiltyGenericClosure() {
 		return i
 	})
 }`},
+	{name: "GenericMethod", before: "range 300", after: "range 1500", call: "new(tree[int]).guiltyGenericMethod[[]byte]()", code: `
+type tree[T any] struct{}
+
+//go:noinline
+func (*tree[T]) guiltyGenericMethod[U any]() {
+	for range 300 { Sink = Sink*31 + Sink>>7 }
+}`},
 }
 
 func TestPlantedChangeIsTheFirstCause(t *testing.T) {

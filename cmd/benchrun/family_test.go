@@ -34,7 +34,7 @@ func TestTheManualsFamilyRanksOnlyTheRightVariants(t *testing.T) {
 	}
 	files := regexp.MustCompile("(?s)```go(.*?)```").FindAllStringSubmatch(string(page), -1)
 	const module = "github.com/benchrun/benchrun"
-	p := newModule(t, "-- go.mod --\nmodule example.com/set\ngo 1.26.0\nrequire "+module+" v0.0.0\nreplace "+module+" => "+root+"\n")
+	p := newModule(t, "-- go.mod --\nmodule example.com/set\ngo 1.27.0\nrequire "+module+" v0.0.0\nreplace "+module+" => "+root+"\n")
 	p.writeFile("set.go", files[0][1])
 	p.writeFile("set_test.go", files[1][1])
 	p.writeFile("more.go", moreSets)

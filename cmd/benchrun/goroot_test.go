@@ -24,7 +24,7 @@ func TestACheckoutOfGoItselfMeasuresEachSidesStandardLibrary(t *testing.T) {
 -- src/go.mod --
 module std
 
-go 1.26
+go 1.27
 -- .gitignore --
 /bin
 /pkg

@@ -69,7 +69,7 @@ func newModule(t *testing.T, archive string) *project {
 		t.Fatal(err)
 	}
 	if !strings.Contains(archive, "go.mod --") {
-		p.writeFile("go.mod", "module example.com/m\n\ngo 1.24\n")
+		p.writeFile("go.mod", "module example.com/m\n\ngo 1.27\n")
 	}
 	p.write(archive)
 	return p

@@ -32,11 +32,11 @@ func TestFlameGraphInBrowser(t *testing.T) {
 	page.Do(chromedp.EmulateViewport(3000, 900))
 	page.Visit(filepath.Join(dir, head.Entry.Profiles[0].Flame))
 	const labels = `[...document.querySelectorAll(".boxtext")].map(e => e.textContent)`
-	shown := strings.Join(browsertest.Eval[[]string](page, labels), "\n")
+	shown := strings.Join(page.Eval[[]string](labels), "\n")
 	if !strings.Contains(shown, "m.f") || !strings.Contains(shown, hostile) {
 		t.Errorf("the boxes read:\n%s", shown)
 	}
-	if title := browsertest.Eval[string](page, "document.title"); !strings.HasPrefix(title, hostile+" "+hostile+" vs base") {
+	if title := page.Eval[string]("document.title"); !strings.HasPrefix(title, hostile+" "+hostile+" vs base") {
 		t.Errorf("the title is %q", title)
 	}
 
@@ -44,13 +44,13 @@ func TestFlameGraphInBrowser(t *testing.T) {
 	page.Do(chromedp.SendKeys(chromedp.ID("find"), "m.f"))
 	page.Await(`[...document.querySelectorAll(".hilite")].map(e => e.textContent).join() == "m.f"`)
 
-	centre := browsertest.Eval[[2]float64](page, `(r => [r.x + r.width/2, r.y + r.height/2])(document.querySelector(".hilite").getBoundingClientRect())`)
+	centre := page.Eval[[2]float64](`(r => [r.x + r.width/2, r.y + r.height/2])(document.querySelector(".hilite").getBoundingClientRect())`)
 	page.Do(chromedp.MouseClickXY(centre[0], centre[1]))
 	page.Await(`!` + labels + `.includes("m.g")`)
-	if summary := browsertest.Eval[string](page, `document.querySelector(".separator").textContent`); !strings.HasPrefix(summary, "300ns") || !strings.Contains(summary, "100ns") {
+	if summary := page.Eval[string](`document.querySelector(".separator").textContent`); !strings.HasPrefix(summary, "300ns") || !strings.Contains(summary, "100ns") {
 		t.Errorf("m.f fell from 300 to 100 ns/op, and the page says %q", summary)
 	}
-	if browsertest.Eval[bool](page, `"hit" in window || document.images.length > 0`) {
+	if page.Eval[bool](`"hit" in window || document.images.length > 0`) {
 		t.Error("a name became markup")
 	}
 }

@@ -217,7 +217,7 @@ func TestEqualCodeHasNoCauses(t *testing.T) {
 			tr.stacks = append(tr.stacks, stack{frames: []*frame{f}, owner: f, values: [2]float64{1, 1}, draws: 1, capture: i % 3})
 		}
 		tr.toPerOperation(100 + random.NormFloat64())
-		return &subject{Side: Side{Changed: []metric.Unit{metric.Time}}, tree: newTree("", ""), traces: map[record.ProfileKind]*trace{record.CPU: tr}}
+		return &subject{Changed: []metric.Unit{metric.Time}, tree: newTree("", ""), traces: map[record.ProfileKind]*trace{record.CPU: tr}}
 	}
 	for _, n := range []int{30, 190, 750} {
 		const trials = 400

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/system/brief"
 )
 
 // longestSource keeps a generated line from swamping a report.
@@ -71,12 +71,7 @@ func (t *tree) cause(d declaration, f *frame, line int) record.Cause {
 	return record.Cause{Function: t.fullName(d, f), File: d.file, Line: line, Source: clip(t.source(d.file).Text(line))}
 }
 
-func clip(text string) string {
-	if len(text) > longestSource {
-		return strings.ToValidUTF8(text[:longestSource], "") + "…"
-	}
-	return text
-}
+func clip(text string) string { return brief.Text(text, longestSource) }
 
 // atHead returns the function as head declares it, whether or not head ran it.
 func (c change) atHead(head *tree) (declaration, bool) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -50,14 +49,12 @@ func (t *tree) declarationOf(f *frame) declaration {
 		return d
 	}
 	// A generic function's frame may carry the line of another file's function that was inlined into it.
-	name := strings.TrimPrefix(typeArguments.ReplaceAllString(f.function, ""), packageOf(f.function)+".")
+	name := strings.TrimPrefix(outline.WithoutTypeArguments(f.function), packageOf(f.function)+".")
 	if d, ok := t.find(declaration{name: name, file: f.file}); ok {
 		return d
 	}
 	return declaration{f.function, f.file, f.line, f.line}
 }
-
-var typeArguments = regexp.MustCompile(`\[.*\]`)
 
 // fullName is d's name with its import path. f is a frame in d.
 func (t *tree) fullName(d declaration, f *frame) string {

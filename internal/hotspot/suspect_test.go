@@ -12,7 +12,7 @@ import (
 func TestCausesAddUpToTheRowsChange(t *testing.T) {
 	edited := func(function string, line int, remarks ...record.Remark) Alteration {
 		return Alteration{
-			Change: record.Change{Function: function, File: "m.go", Line: line, Touched: true}, Remarks: remarks,
+			Function: function, File: "m.go", Line: line, Touched: true, Remarks: remarks,
 			Assembly: func() (base, head []record.Line) { return nil, nil },
 		}
 	}

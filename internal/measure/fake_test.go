@@ -65,7 +65,7 @@ func simulate(t *testing.T, cores int, test func(*rig)) {
 		defer folder.Close()
 		r := &rig{t: t, pools: map[string]*layout.Pool{}, scripts: map[*worker.Leaf]*script{}, onCore: map[*worker.Leaf]int{}}
 		r.Engine = &Engine{
-			Options: Options{Timeout: time.Minute}, Folder: folder, Progress: func(Status) {}, Scratch: t.TempDir(),
+			Timeout: time.Minute, Folder: folder, Progress: func(Status) {}, Scratch: t.TempDir(),
 			Machine: Machine{Safe: cores, Memory: math.MaxInt64, Slice: func(int, time.Duration) func() { return func() {} }},
 			Start:   func(spec worker.Spec) worker.Worker { return fakeWorker{r, spec} },
 			Hottest: func(string) (string, error) { return "", nil },
@@ -93,7 +93,7 @@ func (r *rig) add(pkg string, scripts ...script) *record.Group {
 		}
 		s.random = rand.New(rand.NewPCG(uint64(id), uint64(i)))
 		s.seed = s.random.Uint64()
-		side.Layouts, side.Leaf = r.pools[program], &worker.Leaf{Benchmark: worker.Benchmark{Name: job.Group.Name}, TopPlace: id, First: s.result(worker.Request{N: 1}, 1)}
+		side.Layouts, side.Leaf = r.pools[program], &worker.Leaf{Name: job.Group.Name, TopPlace: id, First: s.result(worker.Request{N: 1}, 1)}
 		r.scripts[side.Leaf] = &s
 		job.Group.Entries, job.Sides = append(job.Group.Entries, side.Entry), append(job.Sides, side)
 	}

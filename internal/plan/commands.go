@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/benchrun/benchrun/internal/measure"
-	"github.com/benchrun/benchrun/internal/measure/experiment"
 	"github.com/benchrun/benchrun/internal/measure/layout"
 	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/record"
@@ -178,7 +177,7 @@ func commandJobs(pkg, name string, sides []commandSide) (jobs []*measure.Job) {
 			if whole := byName[i][worker.Whole]; whole != nil && whole.Failure != nil {
 				entry.State, entry.Output = whole.Failure.State, whole.Failure.Output
 			} else if leaf := byName[i][printed]; leaf != nil {
-				entry.State, job.Sides = "", append(job.Sides, &measure.Side{Side: experiment.Side{Entry: entry, Leaf: leaf}, Layouts: side.pool})
+				entry.State, job.Sides = "", append(job.Sides, &measure.Side{Entry: entry, Leaf: leaf, Layouts: side.pool})
 			}
 		}
 		jobs = append(jobs, job)

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/benchrun/benchrun/internal/measure"
-	"github.com/benchrun/benchrun/internal/measure/experiment"
 	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/record"
 )
@@ -90,6 +89,6 @@ func addSide(job *measure.Job, label string, u *testPackage, leaf *worker.Leaf) 
 			job.Group.Note(cutNote)
 		}
 	default:
-		job.Sides = append(job.Sides, &measure.Side{Side: experiment.Side{Entry: entry, Leaf: leaf}, Layouts: u.layouts, Catalog: &u.catalog, Root: u.root()})
+		job.Sides = append(job.Sides, &measure.Side{Entry: entry, Leaf: leaf, Layouts: u.layouts, Catalog: &u.catalog, Root: u.root()})
 	}
 }

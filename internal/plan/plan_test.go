@@ -40,7 +40,7 @@ func TestAFailedParentGetsARowOnlyWhereNoLeafTellsOfIt(t *testing.T) {
 		for _, names := range []string{c.base, c.head} {
 			var leaves []*worker.Leaf
 			for name := range strings.FieldsSeq(names) {
-				leaf := &worker.Leaf{Benchmark: worker.Benchmark{Name: strings.TrimSuffix(name, "!")}}
+				leaf := &worker.Leaf{Name: strings.TrimSuffix(name, "!")}
 				if leaves = append(leaves, leaf); leaf.Name != name {
 					leaf.Failure = &worker.Failure{State: record.Failed}
 				}

@@ -42,7 +42,7 @@ func (p *Planner) discoverAll(ctx context.Context, code *Code) ([]found, error) 
 	var all []found
 	for _, u := range packages {
 		if u.broken != nil {
-			all = append(all, found{u, &worker.Leaf{Benchmark: worker.Benchmark{Name: unbuilt}, Failure: u.broken}, p.Procs[0]})
+			all = append(all, found{u, &worker.Leaf{Name: unbuilt, Failure: u.broken}, p.Procs[0]})
 			continue
 		}
 		for _, top := range u.tops {

@@ -69,9 +69,9 @@ func (s Selector) Matches(g *Group, unit metric.Unit) bool {
 
 // ThresholdFor returns the threshold of one row.
 func (p *Policy) ThresholdFor(g *Group, unit metric.Unit) float64 {
-	for i := len(p.Rules) - 1; i >= 0; i-- {
-		if p.Rules[i].Threshold > 0 && p.Rules[i].Matches(g, unit) {
-			return p.Rules[i].Threshold
+	for _, rule := range slices.Backward(p.Rules) {
+		if rule.Threshold > 0 && rule.Matches(g, unit) {
+			return rule.Threshold
 		}
 	}
 	return p.BaseThreshold()

@@ -18,7 +18,7 @@ func TestPageInABrowser(t *testing.T) {
 	p := browsertest.Open(t, pageOf(gateRun()))
 	expect := func(what string, want ...string) {
 		t.Helper()
-		got := browsertest.Eval[[]string](p, `[...document.querySelectorAll("tbody tr:first-child .name")].filter(e => e.checkVisibility()).map(e => e.textContent)`)
+		got := p.Eval[[]string](`[...document.querySelectorAll("tbody tr:first-child .name")].filter(e => e.checkVisibility()).map(e => e.textContent)`)
 		if !slices.Equal(got, want) {
 			t.Errorf("%s: rows are %q, want %q", what, got, want)
 		}
@@ -52,7 +52,7 @@ func TestPageInABrowser(t *testing.T) {
 	}
 	expect("hostile names", "Crash", plain(hostile)+"/n=1", plain(hostile)+"/n=10")
 	holds(`document.images.length === 0 && document.scripts.length === 1 && [...document.links].every(a => a.protocol === "file:")`)
-	if text := browsertest.Eval[string](p, `document.querySelector(".chart").textContent`); !strings.Contains(text, "<img src=x") {
+	if text := p.Eval[string](`document.querySelector(".chart").textContent`); !strings.Contains(text, "<img src=x") {
 		t.Errorf("the chart's text is %q", text)
 	}
 }

@@ -117,7 +117,7 @@ func gateRun() *record.Run {
 	}
 	addPair(run, "Emptied", 50, 0.3)
 	addPair(run, "Verify", 300, 330)
-	run.Policy.Accept = []record.Acceptance{{Selector: record.Selector{Benchmark: regexp.MustCompile("Verify")}, Reason: "constant-time compare"}}
+	run.Policy.Accept = []record.Acceptance{{Benchmark: regexp.MustCompile("Verify"), Reason: "constant-time compare"}}
 	stop(addPair(run, "Gone", 10, 10).Entries[1], record.Absent, "")
 	stop(addPair(run, "New", 10, 75).Entries[0], record.Absent, "")
 	stop(addPair(run, "Network", 10, 10).Entries[1], record.Skipped, "no network\n")

@@ -127,7 +127,7 @@ func (s *section) tidy() *section {
 			s.items[i].notes = filter(it.notes, func(note phrase) bool { return !slices.Contains(shared, note) })
 		}
 	}
-	for i := len(s.columns) - 1; i >= 0; i-- {
+	for i := range slices.Backward(s.columns) {
 		filled := func(l line) bool { return l.cells[i].text != "" }
 		if slices.ContainsFunc(s.items, func(it item) bool { return slices.ContainsFunc(it.lines, filled) }) {
 			continue

@@ -69,12 +69,12 @@ func configText(settings string) string {
 		if !ok {
 			continue
 		}
-		dot := strings.LastIndexByte(key, '.')
-		section, subsection, nested := strings.Cut(key[:dot], ".")
+		owner, name, _ := strings.CutLast(key, ".")
+		section, subsection, nested := strings.Cut(owner, ".")
 		if nested {
 			section += ` "` + configEscaper.Replace(subsection) + `"`
 		}
-		fmt.Fprintf(&text, "[%s]\n%s = \"%s\"\n", section, key[dot+1:], configEscaper.Replace(value))
+		fmt.Fprintf(&text, "[%s]\n%s = \"%s\"\n", section, name, configEscaper.Replace(value))
 		if strings.HasPrefix(key, "remote.") {
 			fmt.Fprintf(&text, "pushurl = %s\n", os.DevNull)
 		}

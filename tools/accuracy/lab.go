@@ -22,7 +22,7 @@ var workloads embed.FS
 
 const (
 	module = "github.com/benchrun/benchrun/tools/accuracy/workloads"
-	goMod  = "module " + module + "\n\ngo 1.26\n"
+	goMod  = "module " + module + "\n\ngo 1.27\n"
 )
 
 // lab is a scratch folder with two copies of the workloads. head is a git

@@ -11,7 +11,7 @@ import (
 
 func TestAMissedTargetIsAnError(t *testing.T) {
 	rows := func(verdict string, n int) []row { return slices.Repeat([]row{{Verdict: verdict}}, n) }
-	rival := trial{setup: setup{Tool: usual, Set: stdSet}, Seconds: 1500}
+	rival := trial{Tool: usual, Set: stdSet, Seconds: 1500}
 	for name, c := range map[string]struct {
 		percent int
 		seconds float64
@@ -24,7 +24,7 @@ func TestAMissedTargetIsAnError(t *testing.T) {
 		"a loss missed": {5, 100, append(rows("worse", 94), rows("same", 6)...), errMissed},
 		"no rows":       {5, 100, nil, errMissed},
 	} {
-		ours := trial{setup: setup{Tool: benchrun, Set: stdSet, Percent: c.percent}, Seconds: c.seconds, Rows: c.rows}
+		ours := trial{Tool: benchrun, Set: stdSet, Percent: c.percent, Seconds: c.seconds, Rows: c.rows}
 		if err := checkTargets(io.Discard, []trial{rival, ours}); !errors.Is(err, c.want) {
 			t.Errorf("%s: got %v", name, err)
 		}

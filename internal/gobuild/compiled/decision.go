@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/benchrun/benchrun/internal/record"
+	"github.com/benchrun/benchrun/internal/system/brief"
 	"github.com/benchrun/benchrun/internal/system/outline"
 )
 
@@ -41,12 +42,7 @@ var (
 // longestExpression keeps a closure's whole body out of a remark.
 const longestExpression = 60
 
-func brief(expression string) string {
-	if len(expression) > longestExpression {
-		return strings.ToValidUTF8(expression[:longestExpression], "") + "…"
-	}
-	return strings.Clone(expression)
-}
+func excerpt(expression string) string { return brief.Text(expression, longestExpression) }
 
 func (p *parser) readDecision(line string) {
 	// Most of a line on inlining is the function's body.
@@ -67,15 +63,15 @@ func (p *parser) readDecision(line string) {
 	case strings.HasPrefix(message, " "):
 		if step := flowStep.FindStringSubmatch(message); step != nil {
 			number, _ := strconv.Atoi(step[3])
-			p.flows[position] = flow{brief(step[1]), p.nameOf(step[2]), number}
+			p.flows[position] = flow{excerpt(step[1]), p.nameOf(step[2]), number}
 		}
 		return
 	case moved:
-		d.subject, d.costly, d.variable = brief(variable), true, true
+		d.subject, d.costly, d.variable = excerpt(variable), true, true
 	case escapes:
-		d.subject, d.costly = brief(escaping), true
+		d.subject, d.costly = excerpt(escaping), true
 	case stays:
-		d.subject = brief(staying)
+		d.subject = excerpt(staying)
 	case strings.HasPrefix(message, "Found Is"):
 		d.kind, d.costly = record.Bounds, true
 	case !d.readInlining(message):
@@ -91,10 +87,10 @@ func (d *decision) readInlining(message string) bool {
 		m = notInlined.FindStringSubmatch(message)
 	}
 	// An instance for a real type only calls the one for its shape.
-	if m == nil || serial.MatchString(withoutTypeArguments(m[1])) || strings.Contains(m[1], "[") && !strings.Contains(m[1], "go.shape") {
+	if m == nil || serial.MatchString(outline.WithoutTypeArguments(m[1])) || strings.Contains(m[1], "[") && !strings.Contains(m[1], "go.shape") {
 		return false
 	}
-	d.kind, d.subject = record.Inlining, strings.Replace(brief(m[2]), " exceeds budget ", ", limit ", 1)
+	d.kind, d.subject = record.Inlining, strings.Replace(excerpt(m[2]), " exceeds budget ", ", limit ", 1)
 	return true
 }
 

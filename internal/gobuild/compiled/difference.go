@@ -56,14 +56,10 @@ func (s *symbol) named() bool { return s.text && !s.numbered }
 
 // local is a function's name in its package.
 func local(name string) string {
-	name = withoutTypeArguments(name)
+	name = outline.WithoutTypeArguments(name)
 	_, name, _ = strings.Cut(name[strings.LastIndexByte(name, '/')+1:], ".")
 	return name
 }
-
-var typeArguments = regexp.MustCompile(`\[.*\]`)
-
-func withoutTypeArguments(name string) string { return typeArguments.ReplaceAllString(name, "") }
 
 // Compare pairs the two programs' functions by name, and all else by where those point, so that renumbering is no change.
 func Compare(base, head *Program) *Difference {
@@ -74,7 +70,7 @@ func Compare(base, head *Program) *Difference {
 	known := map[string]bool{}
 	for s := range base.all {
 		if s.text {
-			known[withoutTypeArguments(s.name)] = true
+			known[outline.WithoutTypeArguments(s.name)] = true
 		} else if s.startsUp() && head.find(s.name, nil) == nil {
 			d.pair(nil, s)
 			d.startup[s] = false
@@ -90,7 +86,7 @@ func Compare(base, head *Program) *Difference {
 		case old != nil:
 			p := d.pair(old, s)
 			p.differs = p.differs || d.inliningOf(p) != nil
-		case head.blocksOf(s) != nil && !known[withoutTypeArguments(s.name)]: // a new instance is only its caller's change
+		case head.blocksOf(s) != nil && !known[outline.WithoutTypeArguments(s.name)]: // a new instance is only its caller's change
 			d.pair(nil, s)
 		}
 		if decl, ok := head.declarationOf(s); ok && s.text && strings.HasSuffix(s.file, "_test.go") {

@@ -68,7 +68,7 @@ func (r *Runner) DiscoverCommand(ctx context.Context, c *Command) ([]*Leaf, erro
 	}
 	leaves := make([]*Leaf, len(names))
 	for i, name := range names {
-		leaves[i] = &Leaf{Benchmark: Benchmark{Name: name}, Command: c, First: results[i], Place: i}
+		leaves[i] = &Leaf{Name: name, Command: c, First: results[i], Place: i}
 	}
 	return leaves, nil
 }

@@ -73,7 +73,7 @@ func (r *Runner) discoverPlain(ctx context.Context, spec Spec, s Search, crashed
 		return nil, "", err
 	}
 	if p.exit == nil && p.plain.calls == nil && len(skip) == 0 {
-		return []*Leaf{{Benchmark: Benchmark{Name: s.Top}, Failure: &Failure{State: record.Skipped, Output: "TestMain ran no benchmark"}}}, "", nil
+		return []*Leaf{{Name: s.Top, Failure: &Failure{State: record.Skipped, Output: "TestMain ran no benchmark"}}}, "", nil
 	}
 	panicked := p.exit != nil && strings.Contains(p.output.String(), "panic: ")
 	leaves, crash = p.plainLeaves(s.Top)
@@ -117,7 +117,7 @@ func (p *process) plainLeaves(top string) (leaves []*Leaf, crash string) {
 		leaves = append(leaves, l)
 	}
 	if p.exit != nil && (leaves == nil || crash == "" && errors.Is(p.exit, ErrCutShort)) {
-		return append(leaves, &Leaf{Benchmark: Benchmark{Name: top}, Failure: p.lastFailure(top)}), ""
+		return append(leaves, &Leaf{Name: top, Failure: p.lastFailure(top)}), ""
 	}
 	return leaves, crash
 }

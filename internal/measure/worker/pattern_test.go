@@ -67,7 +67,7 @@ func FuzzPatternSelectsAsGoTestDoes(f *testing.F) {
 func TestASelectionRunsOneLeaf(t *testing.T) {
 	var leaves []*Leaf
 	for _, name := range selectedBy(t, "-test.bench=^BenchmarkA$") {
-		leaves = append(leaves, &Leaf{Benchmark: Benchmark{Name: name}})
+		leaves = append(leaves, &Leaf{Name: name})
 	}
 	if len(leaves) != len(subs) {
 		t.Fatalf("found %d leaves, want %d", len(leaves), len(subs))

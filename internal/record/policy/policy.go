@@ -61,7 +61,7 @@ func syntaxError(name string, err error) error {
 func readPolicy(top table) record.Policy {
 	top.allow("threshold", "strict", "better", "rule", "exclude", "accept", "command")
 	p := record.Policy{Threshold: percent(top, "threshold"), Better: directions(top)}
-	p.Strict, _ = get[bool](top, "strict", "true or false, without quotes")
+	p.Strict, _ = top.get[bool]("strict", "true or false, without quotes")
 	for _, t := range top.list("rule") {
 		if !t.has("max") {
 			t.require("threshold", `such as "10%", or a max`)
@@ -111,7 +111,7 @@ func commands(top table) (all []record.Command) {
 
 func arguments(t table, key string) (words []string) {
 	const want = `a list of a program and its arguments, each in quotes, such as ["make", "all"]; for a shell, use ["sh", "-c", "..."]`
-	items, ok := get[[]any](t, key, want)
+	items, ok := t.get[[]any](key, want)
 	for _, item := range items {
 		if word, isText := item.(string); isText {
 			words = append(words, word)
@@ -144,7 +144,7 @@ func selector(t table, others ...string) record.Selector {
 }
 
 func directions(top table) map[metric.Unit]metric.Direction {
-	values, ok := get[map[string]any](top, "better", "a table headed [better]")
+	values, ok := top.get[map[string]any]("better", "a table headed [better]")
 	if !ok {
 		return nil
 	}
@@ -163,7 +163,7 @@ func directions(top table) map[metric.Unit]metric.Direction {
 
 // text reads a string that must not be blank, or "" if the key is absent.
 func text(t table, key string) string {
-	s, ok := get[string](t, key, "text in quotes")
+	s, ok := t.get[string](key, "text in quotes")
 	if s = strings.TrimSpace(s); ok && s == "" {
 		t.fault(key, "%s is empty", key)
 	}

@@ -111,7 +111,7 @@ func (t table) allow(keys ...string) bool {
 }
 
 // get returns a key's value if it is present and of the wanted type.
-func get[T any](t table, key, want string) (T, bool) {
+func (t table) get[T any](key, want string) (T, bool) {
 	value, ok := t.values[key].(T)
 	if !ok && t.has(key) {
 		t.fault(key, "%s must be %s", key, want)
@@ -123,7 +123,7 @@ func get[T any](t table, key, want string) (T, bool) {
 func (t table) list(key string) (tables []table) {
 	title := "[[" + key + "]]"
 	want := "a table headed " + title + ", with two pairs of brackets"
-	items, _ := get[[]any](t, key, want)
+	items, _ := t.get[[]any](key, want)
 	for i, item := range items {
 		values, ok := item.(map[string]any)
 		if !ok {

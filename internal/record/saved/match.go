@@ -66,11 +66,11 @@ func matchFiles(files [2]*file) []*match {
 // stateOf says whether b failed or was skipped. One that has no results shares the fate of its parents.
 func (f *file) stateOf(b benchmark, inherit bool) record.State {
 	for len(f.states) > 0 {
-		slash := strings.LastIndexByte(b.name, '/')
-		if state := f.states[b]; state != "" || !inherit || slash < 0 {
+		parent, _, nested := strings.CutLast(b.name, "/")
+		if state := f.states[b]; state != "" || !inherit || !nested {
 			return state
 		}
-		b.name = b.name[:slash]
+		b.name = parent
 	}
 	return ""
 }
@@ -102,9 +102,9 @@ func (f *file) allIn(pkg string) bool {
 
 // cutSuffix splits off a trailing -N, and gives 0 where there is none.
 func cutSuffix(name string) (string, int) {
-	dash := strings.LastIndexByte(name, '-')
-	if n, err := strconv.Atoi(name[dash+1:]); dash >= 0 && err == nil && n > 1 && name[dash+1] > '0' {
-		return name[:dash], n
+	stem, suffix, _ := strings.CutLast(name, "-")
+	if n, err := strconv.Atoi(suffix); err == nil && n > 1 && suffix[0] > '0' {
+		return stem, n
 	}
 	return name, 0
 }

@@ -121,15 +121,15 @@ func (p *Page) Snap(name string) {
 // Holds fails the test unless a JavaScript expression is true.
 func (p *Page) Holds(expression string) {
 	p.t.Helper()
-	if !Eval[bool](p, "Boolean("+expression+")") {
-		p.t.Errorf("false in %s: %s", Eval[string](p, "document.title"), expression)
+	if !p.Eval[bool]("Boolean(" + expression + ")") {
+		p.t.Errorf("false in %s: %s", p.Eval[string]("document.title"), expression)
 	}
 }
 
 // Leave takes a step that shows another page, and waits until that has loaded.
 func (p *Page) Leave(step chromedp.Action[chromedp.Void]) {
 	p.t.Helper()
-	from := Eval[string](p, "location.pathname")
+	from := p.Eval[string]("location.pathname")
 	p.Do(step)
 	// An expression fails while the page is being replaced.
 	arrived := chromedp.Evaluate[bool](fmt.Sprintf(`location.pathname != %q && document.readyState == "complete"`, from))
@@ -151,7 +151,7 @@ func (p *Page) Do(steps ...chromedp.Action[chromedp.Void]) {
 }
 
 // Eval returns the value of a JavaScript expression.
-func Eval[T any](p *Page, expression string) T {
+func (p *Page) Eval[T any](expression string) T {
 	p.t.Helper()
 	value, err := chromedp.Run(p.Ctx, chromedp.Evaluate[T](expression))
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"go/token"
 	"go/types"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -104,6 +105,16 @@ func runtimeName(fn *ast.FuncDecl) string {
 		receiver = "(" + receiver + ")"
 	}
 	return receiver + "." + fn.Name.Name
+}
+
+var innermostBrackets = regexp.MustCompile(`\[[^][]*\]`)
+
+// WithoutTypeArguments turns a compiled name such as (*T[int]).M[[]byte] into that of its declaration, (*T).M.
+func WithoutTypeArguments(name string) string {
+	for strings.Contains(name, "[") && innermostBrackets.MatchString(name) {
+		name = innermostBrackets.ReplaceAllString(name, "")
+	}
+	return name
 }
 
 // Text returns a line without its indentation, or "".

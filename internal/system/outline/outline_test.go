@@ -53,3 +53,16 @@ func FuzzParseCounts(f *testing.F) {
 		}
 	})
 }
+
+func TestWithoutTypeArguments(t *testing.T) {
+	for name, want := range map[string]string{
+		"m.F[go.shape.map[string][]a/b.T].func1":    "m.F.func1",
+		"m.(*T[go.shape.int]).M[go.shape.[4]uint8]": "m.(*T).M",
+		"m.T[...].M[...]":                           "m.T.M",
+		"m.F[":                                      "m.F[",
+	} {
+		if got := WithoutTypeArguments(name); got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+	}
+}
