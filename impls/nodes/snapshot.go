@@ -75,6 +75,7 @@ func (s *snapshot) refresh() {
 	defer s.refreshing.Unlock()
 	var changed [kinds]bool
 	for e, copied := s.front, s.copied.Load(); e != nil && e.generation > copied; e = e.older {
+		changed[All] = changed[All] || e.live == nil
 		for list := range kinds {
 			listed := e.live != nil && e.live.on(list)
 			changed[list] = changed[list] || listed != e.listed[list]
