@@ -112,6 +112,8 @@ func TestTheManualsCommandsRun(t *testing.T) {
 	for _, line := range examples(t) {
 		// Tests download nothing.
 		line = otherGo.ReplaceAllString(line, "GOTOOLCHAIN=local")
+		// The recipe for PGO compiles the standard library again, and once is enough.
+		line = strings.Replace(line, "-gcflags=all=", "-gcflags=", 1)
 		words := shellWord.FindAllString(line, -1)
 		for i, word := range words {
 			words[i] = strings.Trim(word, "'")
