@@ -227,7 +227,7 @@ func (s *script) result(q worker.Request, layout uint64) worker.Result {
 	if q.Pin {
 		w.Idle = time.Duration(n * s.sleep)
 		w.Own = max(1, wall-w.Idle)
-		timed = w.Own
+		timed, w.Others = w.Own, w.Own/100 // the runtime's own threads
 	}
 	return worker.Result{N: q.N, Timed: timed, Wall: wall + s.setup, Window: w, Values: []record.Value{
 		{Unit: metric.Time, Amount: float64(timed) / n}, {Unit: metric.Bytes, Amount: s.bytes + s.onceBytes/n},

@@ -235,7 +235,7 @@ func (v *Visit) inspect(c *Cost, call func(worker.Request) (worker.Result, error
 		w := r.Window
 		share := float64(w.Own+w.Others) / float64(max(1, w.Span))
 		switch c.whyTurns = ""; {
-		case w.Others > v.Short:
+		case w.Others > v.Short && concurrent(w):
 			// That is past doubt, and a goroutine that hands work over is many times slower on a pinned thread.
 			c.whyTurns, c.leastLength, c.CPUShare = severalGoroutines, record.Short, share
 			return nil
