@@ -14,11 +14,11 @@ TELLING_cycle     := Cycle/op=replay-generated
 TELLING := ^($(TELLING_asks)|$(TELLING_resources)|$(TELLING_nodes)|$(TELLING_headroom))$$
 
 STUDIES := asks resources nodes headroom cycle
-BUDGET_asks      := 400s
-BUDGET_resources := 320s
-BUDGET_nodes     := 170s
+BUDGET_asks      := 480s
+BUDGET_resources := 200s
+BUDGET_nodes     := 240s
 BUDGET_headroom  := 100s
-BUDGET_cycle     := 450s
+BUDGET_cycle     := 540s
 
 .PHONY: bench bench-full test lint gate accuracy accuracy-quick evidence install dist $(BENCHRUN) $(STUDIES:%=study-%)
 # Nothing may run beside a measurement.
@@ -54,13 +54,14 @@ accuracy: $(BENCHRUN)
 accuracy-quick: $(BENCHRUN)
 	go run ./tools/accuracy -quick
 
-# Rewrites results/ and profiles/. No design was tuned on this seed.
+# Rewrites results/ and profiles/. No design was tuned on this seed. At the usual
+# threshold, the near ties of cheap rows would take the time that the large rows need.
 evidence: export BENCH_SEED := 2027
 evidence: $(STUDIES:%=study-%)
 	go run ./tools/evidence $(STUDIES:%=.benchrun/evidence/%)
 
 $(STUDIES:%=study-%): study-%: $(BENCHRUN)
-	$(BENCHRUN) run -bench '(?i)^Benchmark$*$$' -profile '^$(TELLING_$*)$$' -benchtime 250ms -budget $(BUDGET_$*) -out .benchrun/evidence/$* ./bench >/dev/null
+	$(BENCHRUN) run -bench '(?i)^Benchmark$*$$' -profile '^$(TELLING_$*)$$' -benchtime 250ms -threshold 10% -budget $(BUDGET_$*) -out .benchrun/evidence/$* ./bench >/dev/null
 
 $(BENCHRUN):
 	go build -o $@ ./cmd/benchrun

@@ -44,6 +44,11 @@ func publish(root, seed string, dirs []string) error {
 		if s.Outcome != compare.Pass || slices.ContainsFunc(s.Tables, func(t *compare.Table) bool { return len(t.Standings) < len(t.Group.Entries) }) {
 			return fmt.Errorf("%s did not measure everything; see benchrun report %s", s.name, dir)
 		}
+		for _, c := range s.contests(isAblation) {
+			if c.speedup.Low == nil {
+				return fmt.Errorf("%s has too few samples of %s for an interval; raise its budget in the Makefile", s.name, c.row)
+			}
+		}
 		studies = append(studies, s)
 	}
 	results, profiles := filepath.Join(root, "results"), filepath.Join(root, "profiles")

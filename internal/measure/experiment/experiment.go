@@ -172,7 +172,7 @@ func (e *Experiment) Offer(kind Kind, limit int) (Offer, bool) {
 	if len(e.owed[kind]) == 0 {
 		return Offer{}, false
 	}
-	o := Offer{Layout: 1, FirstAudit: kind == Retention || kind == Audit && len(e.uses[e.regimeOf(kind)]) == 0}
+	o := Offer{Layout: 1, FirstAudit: kind == Retention && e.idle(Sample) || kind == Audit && len(e.uses[e.regimeOf(kind)]) == 0}
 	if kind.samples() && len(e.Sides) > 1 {
 		limit = min(limit, e.layouts)
 		o.Layout = e.nextLayout(e.regimeOf(kind), limit)
