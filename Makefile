@@ -14,9 +14,9 @@ TELLING_cycle     := Cycle/op=replay-generated
 TELLING := ^($(TELLING_asks)|$(TELLING_resources)|$(TELLING_nodes)|$(TELLING_headroom))$$
 
 STUDIES := asks resources nodes headroom cycle
-BUDGET_asks      := 480s
-BUDGET_resources := 200s
-BUDGET_nodes     := 240s
+BUDGET_asks      := 600s
+BUDGET_resources := 320s
+BUDGET_nodes     := 360s
 BUDGET_headroom  := 100s
 BUDGET_cycle     := 540s
 

@@ -54,7 +54,7 @@ func TestPublishHoldsOurDesignAgainstEachRowsStrongestRival(t *testing.T) {
 	}
 	text, err := os.ReadFile(filepath.Join(root, "results", "README.md"))
 	for _, want := range []string{
-		"BENCH_SEED=7", "| `bitmap` | 3 | **2× [2, 2]** | 1 |", "`bitmap` has 2.52×",
+		"BENCH_SEED=7", "| `bitmap` | 3 of 3 | **2× [2, 2]** | 1 |", "`bitmap` has 2.52×",
 		"| `op=walk` | `fixed` | 4× [4, 4] |  |", "| `op=top` | `resort` | 0.5× [0.5, 0.5] | loses |",
 	} {
 		if err != nil || !strings.Contains(string(text), want) {

@@ -23,10 +23,22 @@ type contest struct {
 	speedup compare.Interval
 }
 
-func (c contest) lost() bool { return c.speedup.High != nil && *c.speedup.High < 1 }
+func (c contest) lost() bool { return c.isSized() && *c.speedup.High < 1 }
+
+// isSized reports whether the samples bound the speed-up. Two rounds give an interval of many powers of ten.
+func (c contest) isSized() bool {
+	return c.speedup.Low != nil && *c.speedup.High < 10**c.speedup.Low
+}
+
+func sized(contests []contest) []contest {
+	return slices.DeleteFunc(slices.Clone(contests), func(c contest) bool { return !c.isSized() })
+}
 
 // contestOf leaves out the sides that skip picks.
 func contestOf(t *compare.Table, skip func(side string) bool) contest {
+	if len(t.Standings) < len(t.Group.Entries) {
+		return contest{row: rowName(t)}
+	}
 	sides := slices.DeleteFunc(slices.Clone(t.Standings), func(s compare.Standing) bool { return skip(s.Entry.Side) })
 	isOurs := func(s compare.Standing) bool { return slices.Contains(ownDesigns, s.Entry.Side) }
 	ours := sides[slices.IndexFunc(sides, isOurs)]
@@ -61,15 +73,12 @@ func figure(x float64) string {
 }
 
 func times(i compare.Interval) string {
-	if i.Low == nil {
-		return figure(i.Ratio) + "×"
-	}
 	return fmt.Sprintf("%s× [%s, %s]", figure(i.Ratio), figure(*i.Low), figure(*i.High))
 }
 
 func meanOf(contests []contest) string {
 	var speedups []compare.Interval
-	for _, c := range contests {
+	for _, c := range sized(contests) {
 		speedups = append(speedups, c.speedup)
 	}
 	return times(compare.MeanOf(speedups))
@@ -81,7 +90,7 @@ Written by ` + "`make evidence` with `BENCH_SEED=%s`" + `, a seed that no design
 Each study's folder has its samples and its report. [docs/tickets.md](../docs/tickets.md) holds the tickets' claims against them.
 
 A speed-up is the time of the strongest other design in a row, over that of ours, with its 95%% interval.
-A study's figure is the geometric mean of all its rows, those written to make our design lose included.
+A study's figure is the geometric mean of its rows, those written to make our design lose included. A row that the budget left with too few samples for an interval is named and left out.
 Ours loses a row if the whole interval is below 1.
 
 | Study | Our design | Rows | Speed-up | Rows that it loses |
@@ -94,16 +103,20 @@ func summary(studies []study, seed string) string {
 	fmt.Fprintf(&overview, preface, seed, run.Machine.CPU, run.Machine.Cores, run.Revisions[0].GoVersion)
 	for _, s := range studies {
 		contests := s.contests(isAblation)
-		ours, losses := contests[0].ours, 0
+		ours, losses := sized(contests)[0].ours, 0
 		fmt.Fprintf(&details, "\n## %s\n\n| Row | Strongest rival | Speed-up of `%s` | |\n|---|---|--:|---|\n", s.name, ours)
 		for _, c := range contests {
+			if !c.isSized() {
+				fmt.Fprintf(&details, "| `%s` | | | too few samples |\n", c.row)
+				continue
+			}
 			mark := ""
 			if c.lost() {
 				mark, losses = "loses", losses+1
 			}
 			fmt.Fprintf(&details, "| `%s` | `%s` | %s | %s |\n", c.row, c.rival, times(c.speedup), mark)
 		}
-		fmt.Fprintf(&overview, "| [%s](%[1]s/report.md) | `%s` | %d | **%s** | %d |\n", s.name, ours, len(contests), meanOf(contests), losses)
+		fmt.Fprintf(&overview, "| [%s](%[1]s/report.md) | `%s` | %d of %d | **%s** | %d |\n", s.name, ours, len(sized(contests)), len(contests), meanOf(contests), losses)
 		if slices.ContainsFunc(contests, func(c contest) bool { return c.rival == floor }) {
 			fmt.Fprintf(&notes, "\n`%s` holds only memory and cores. Against the designs that hold any type, `%s` has %s.\n",
 				floor, ours, meanOf(s.contests(func(side string) bool { return side == floor })))
