@@ -21,6 +21,8 @@ const (
 	cpuCaptures = 2
 	// mostRecorded bounds a heap profile's run, which records a stack for every allocation.
 	mostRecorded = 50_000
+	// mostKeptTries bounds the calls for one profile of the live heap.
+	mostKeptTries = 5
 )
 
 // Profile runs a measured job's sides again, untimed, and returns the raw profiles
@@ -45,7 +47,7 @@ func (e *Engine) Profile(ctx context.Context, job *Job, kinds []record.ProfileKi
 				for k := range layouts {
 					c := record.Capture{Kind: kind, N: n, Path: filepath.Join(e.Scratch, fmt.Sprintf("%s-%d.%s", record.FileName(s.Entry.Side), k, kind))}
 					// The last layouts are matched, so their luck is no difference between the sides.
-					if err := e.capture(ctx, job, s, max(1, ready-k), c); err != nil {
+					if err := e.capture(ctx, job, s, max(1, ready-k), &c); err != nil {
 						return err
 					}
 					captures[i] = append(captures[i], c)
@@ -58,10 +60,9 @@ func (e *Engine) Profile(ctx context.Context, job *Job, kinds []record.ProfileKi
 }
 
 // capture has the hook profile the timed window, or else package testing the whole process.
-func (e *Engine) capture(ctx context.Context, job *Job, s *Side, layout int, c record.Capture) error {
+func (e *Engine) capture(ctx context.Context, job *Job, s *Side, layout int, c *record.Capture) error {
 	spec, window := e.spec(job, s, layout), s.Cost().Seen.Window
-	request := worker.Request{N: c.N, Collect: true, OpNanos: s.Cost().PerOp}
-	first := worker.Request{N: 1}
+	request := worker.Request{N: c.N, Collect: true, OpNanos: s.Cost().PerOp, Company: companyOf(job.Group)}
 	switch {
 	case window != nil && c.Kind != record.Block && c.Kind != record.Mutex:
 		spec.Heap, request.Settle, request.Edge, request.Profile, request.Path = c.Kind != record.CPU, true, window.First, c.Kind, c.Path
@@ -70,32 +71,67 @@ func (e *Engine) capture(ctx context.Context, job *Job, s *Side, layout int, c r
 	default:
 		spec.Flags, spec.Catalog = []string{fmt.Sprintf("-test.%sprofile=%s", c.Kind, c.Path)}, &worker.Catalog{}
 	}
-	// What an earlier benchmark leaves may be why short samples misjudged it.
-	switch g := job.Group; {
-	case g.Alone:
-		request.Company = worker.AllSiblings
-	case !g.Length.Brief():
-		request.Company = worker.QuickOthers
-	}
 	if c.Kind == record.Kept {
-		// The first call fills caches and pools, unrecorded, and shows how far the second will go.
-		spec.Godebug, request.Edge, first = worker.ExactHeap, window.Main, worker.Request{N: c.N, Edge: window.Main, Follow: &worker.Follow{}}
+		spec.Godebug, request.Edge = worker.ExactHeap, window.Main
+		return e.captureKept(ctx, spec, s.Leaf, request, c)
 	}
-	w := e.Start(spec)
-	var err error
-	if window != nil && (!window.Loop || first.Follow != nil) && s.Cost().Fixed == 0 {
-		// As under go test, what is set up on first use is not in the measured call.
-		first.Company = request.Company
-		var warm worker.Result
-		if warm, err = w.Call(ctx, s.Leaf, first); first.Follow != nil {
-			request.Follow = warm.Forecast(c.N)
+	return e.withWorker(ctx, spec, func(w worker.Worker) (err error) {
+		if window != nil && !window.Loop && s.Cost().Fixed == 0 {
+			// As under go test, what is set up on first use is not in the measured call.
+			_, err = w.Call(ctx, s.Leaf, worker.Request{N: 1, Company: request.Company})
+		}
+		if err == nil {
+			_, err = w.Call(ctx, s.Leaf, request)
+		}
+		return err
+	})
+}
+
+// captureKept profiles the live heap half way through a call, where the call's own objects are still alive.
+// A call that ends before that can be done is made again.
+func (e *Engine) captureKept(ctx context.Context, spec worker.Spec, leaf *worker.Leaf, request worker.Request, c *record.Capture) error {
+	var r worker.Result
+	for range mostKeptTries {
+		err := e.withWorker(ctx, spec, func(w worker.Worker) error {
+			// The first call fills caches and pools, unrecorded, and shows how far the second will go.
+			warm, err := w.Call(ctx, leaf, worker.Request{N: request.N, Edge: request.Edge, Company: request.Company, Follow: &worker.Follow{}})
+			if err != nil {
+				return err
+			}
+			request.Follow = warm.Forecast(request.N)
+			request.Follow.Midway = true
+			r, err = w.Call(ctx, leaf, request)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		if !r.MissedMidway() {
+			break
 		}
 	}
-	if err == nil {
-		_, err = w.Call(ctx, s.Leaf, request)
+	if r.Heap != nil && len(r.Heap.Marks) > 0 {
+		c.N = max(1, int(float64(c.N)*min(1, r.Heap.Marks[0].Allocated/request.Follow.Bytes)))
 	}
+	return nil
+}
+
+func (e *Engine) withWorker(ctx context.Context, spec worker.Spec, use func(worker.Worker) error) error {
+	w := e.Start(spec)
+	err := use(w)
 	_ = w.Close(ctx) // a parent may miss the siblings that were left out
 	return cmp.Or(err, context.Cause(ctx))
+}
+
+// companyOf is what a profile's process runs first. What an earlier benchmark leaves may be why short samples misjudged this one.
+func companyOf(g *record.Group) worker.Company {
+	switch {
+	case g.Alone:
+		return worker.AllSiblings
+	case !g.Length.Brief():
+		return worker.QuickOthers
+	}
+	return worker.QuickSiblings
 }
 
 // CommonOps is one N for all sides of a measured job, so that what is done once weighs the same in each.

@@ -11,7 +11,7 @@ const (
 	Heap  ProfileKind = "heap"
 	Block ProfileKind = "block"
 	Mutex ProfileKind = "mutex"
-	// Kept is the heap that is still live near the end of a call.
+	// Kept is the heap that is still live half way through a call.
 	Kept ProfileKind = "retained"
 	// Count is how often each function and loop runs. It is not saved.
 	Count ProfileKind = "count"

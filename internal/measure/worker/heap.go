@@ -16,6 +16,8 @@ type Follow struct {
 	// Bytes is about how much the call will allocate, and Time how long it will take.
 	Bytes float64
 	Time  time.Duration
+	// Midway asks for one mark, half way through, which leaves the other half for taking a profile there.
+	Midway bool
 }
 
 // markPlaces are the parts of a call at which its live heap is read: an early set and a late one,
@@ -27,7 +29,11 @@ const leastMarked = 16
 
 func (f Follow) addTo(m message, n int) {
 	m["follow"] = strconv.FormatInt(int64(max(f.Time/400, 50*time.Microsecond)), 10)
-	for _, place := range markPlaces {
+	places := markPlaces
+	if f.Midway {
+		places = []float64{0.5}
+	}
+	for _, place := range places {
 		if n >= leastMarked && f.Bytes > 0 {
 			m["marks"] += " " + strconv.FormatInt(int64(place*f.Bytes), 10)
 		}
@@ -48,10 +54,16 @@ func (h *Heap) lateMarks() []Mark {
 	return slices.DeleteFunc(slices.Clone(late), func(m Mark) bool { return m.Allocated > 0.99*h.Allocated })
 }
 
-// Missed reports whether a call that allocates was over before its marks could be taken, as a brief one may be on a busy machine.
-func (r Result) Missed() bool {
-	return r.Heap != nil && r.N >= leastMarked && r.Heap.Allocated > metric.Retained.Strays() && len(r.Heap.lateMarks()) < 2
+// markable reports whether a call was followed, and is of the kind that gets marks.
+func (r Result) markable() bool {
+	return r.Heap != nil && r.N >= leastMarked && r.Heap.Allocated > metric.Retained.Strays()
 }
+
+// Missed reports whether a call that allocates was over before its marks could be taken, as a brief one may be on a busy machine.
+func (r Result) Missed() bool { return r.markable() && len(r.Heap.lateMarks()) < 2 }
+
+// MissedMidway is Missed for a call that was to have that one mark.
+func (r Result) MissedMidway() bool { return r.markable() && len(r.Heap.Marks) == 0 }
 
 // A Mark is the live heap once so many bytes had been allocated.
 type Mark struct{ Allocated, Live float64 }
