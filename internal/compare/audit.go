@@ -88,6 +88,9 @@ func (r *Row) audit(pairs, audits []pair) Finding {
 		return Agrees
 	case len(audits) < mostAudits || len(pairs) < NextLook(0) || low < 0 && high > 0:
 		return Doubtful
+	case audits[len(audits)-1].round < pairs[0].round:
+		// These were singled out for ending the regime before, which their own luck may have done.
+		return Doubtful
 	}
 	return Disagrees
 }

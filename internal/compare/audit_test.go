@@ -7,6 +7,32 @@ import (
 	"github.com/benchrun/benchrun/internal/record"
 )
 
+// addRound gives base 100 ns/op, and head that times the ratio.
+func addRound(base, head *record.Entry, length record.Length, layout int, ratio float64) {
+	for e, amount := range map[*record.Entry]float64{base: 100, head: 100 * ratio} {
+		e.Samples = append(e.Samples, record.Sample{
+			Method: record.Shared, Length: length, Round: len(e.Samples), Layout: layout, N: 1, Values: []record.Value{{Unit: metric.Time, Amount: amount}},
+		})
+	}
+}
+
+func TestAuditsThatEndedOneRegimeCannotEndTheNextAlone(t *testing.T) {
+	base, head := &record.Entry{Side: "base"}, &record.Entry{Side: "head"}
+	for i := range 3 {
+		addRound(base, head, record.Full, 2+i, 1.045)
+	}
+	for i := range 9 {
+		addRound(base, head, record.Medium, 2+i, 1+0.001*float64(i%3-1))
+	}
+	g := &record.Group{Method: record.Shared, Length: record.Medium, Audited: true, Entries: []*record.Entry{base, head}}
+	for _, want := range []Finding{Doubtful, Disagrees} {
+		if row := JudgeGroup(&record.Run{Kind: record.Gate}, g).Rows[0]; row.finding != want || row.Verdict != Unclear {
+			t.Errorf("finding %d and verdict %s, want %d and unclear", row.finding, row.Verdict, want)
+		}
+		addRound(base, head, record.Full, 5, 1.045)
+	}
+}
+
 func TestAuditsCountTogether(t *testing.T) {
 	for name, c := range map[string]struct {
 		rounds  int
@@ -26,18 +52,11 @@ func TestAuditsCountTogether(t *testing.T) {
 		"against a single sample":        {1, 1, []float64{1.043, 1.026, 1.047}, Doubtful, Unclear},
 	} {
 		base, head := &record.Entry{Side: "base"}, &record.Entry{Side: "head"}
-		add := func(length record.Length, layout int, ratio float64) {
-			for e, amount := range map[*record.Entry]float64{base: 100, head: 100 * ratio} {
-				e.Samples = append(e.Samples, record.Sample{
-					Method: record.Shared, Length: length, Round: len(e.Samples), Layout: layout, N: 1, Values: []record.Value{{Unit: metric.Time, Amount: amount}},
-				})
-			}
-		}
 		for i := range c.rounds {
-			add(record.Short, 2+i, c.short+0.001*float64(i%3-1))
+			addRound(base, head, record.Short, 2+i, c.short+0.001*float64(i%3-1))
 		}
 		for i, ratio := range c.audits {
-			add(record.Full, 2+i, ratio)
+			addRound(base, head, record.Full, 2+i, ratio)
 		}
 		g := &record.Group{Method: record.Shared, Audited: true, Entries: []*record.Entry{base, head}}
 		if row := JudgeGroup(&record.Run{Kind: record.Gate}, g).Rows[0]; row.finding != c.finding || row.Verdict != c.verdict {

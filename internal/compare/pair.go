@@ -11,6 +11,7 @@ import (
 type pair struct {
 	base, head float64
 	layout, n  int
+	round      int
 	// unequal is set if the sides ran different N.
 	unequal bool
 	// halves is the two sides' alignment digits, or "" if either is unknown.
@@ -35,7 +36,7 @@ func pairsOf(base, head *record.Entry, regime record.Regime, unit metric.Unit) [
 		bv, inBase := b.Value(unit)
 		hv, inHead := h.Value(unit)
 		if inBase && inHead {
-			pairs = append(pairs, pair{base: bv, head: hv, layout: h.Layout, n: h.N, unequal: b.N != h.N, halves: halvesOf(base, head, h.Layout)})
+			pairs = append(pairs, pair{base: bv, head: hv, layout: h.Layout, n: h.N, round: h.Round, unequal: b.N != h.N, halves: halvesOf(base, head, h.Layout)})
 		}
 	}
 	return pairs

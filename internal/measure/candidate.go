@@ -111,7 +111,7 @@ func (su *suite) offer(limit int, remaining time.Duration, budgeted bool) {
 
 func (t *trial) due(o experiment.Offer) time.Duration {
 	due := t.Spent + o.Cost/4
-	if o.FirstAudit {
+	if o.Completes {
 		due = min(due, o.Cost/2)
 	}
 	if t.Checks() {

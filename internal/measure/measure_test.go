@@ -169,7 +169,7 @@ func TestTheSchedulerKeepsManyCoresBusy(t *testing.T) {
 		simulate(t, cores, func(r *rig) {
 			random := rand.New(rand.NewPCG(1, 2))
 			for i := range 200 {
-				// The draws depend on the order of goroutines. With more noise, one row's bad luck would now and then set the time.
+				// With more noise, a row whose audits are repeated would set the time on 64 cores, since those follow one another.
 				s := script{perOp: math.Pow(10, 1+4*random.Float64()), noise: 0.008 * random.Float64()}
 				r.add(strconv.Itoa(i%7), s, s)
 			}
@@ -223,6 +223,21 @@ func TestABudgetIsKeptUsedAndShared(t *testing.T) {
 			if row := r.row(job.Group, metric.Time); row.Samples == 0 || row.Verdict != compare.Unclear || row.Stopped != BudgetEnded {
 				t.Errorf("%s is %s after %d rounds, since %q", row.Benchmark, row.Verdict, row.Samples, row.Stopped)
 			}
+		}
+	})
+}
+
+func TestABenchmarkThatLosesItsSamplesLateIsNotStarved(t *testing.T) {
+	simulate(t, 1, func(r *rig) {
+		for range 10 {
+			r.add("p", script{perOp: 1e6, noise: 0.5}, script{perOp: 1e6, noise: 0.5})
+		}
+		// Only go test's own length shows the loss, and each shorter one is tried first.
+		g := r.add("p", script{perOp: 100}, script{perOp: 100, late: 5e6, lateExtra: 50})
+		r.Deadline = time.Now().Add(2 * time.Minute)
+		r.measure()
+		if row := r.row(g, metric.Time); row.Verdict != compare.Worse {
+			t.Errorf("it is %s after %d rounds of %s", row.Verdict, row.Samples, g.Regime())
 		}
 	})
 }

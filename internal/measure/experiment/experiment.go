@@ -74,6 +74,10 @@ type Experiment struct {
 	calibrated, stopped bool
 	// cutShort is set once a visit has come back unmade.
 	cutShort bool
+	// moved is set once it has left a regime in which it had begun to sample.
+	moved bool
+	// taken counts the offers that were taken in this regime.
+	taken map[Kind]int
 	// uses counts the visits of each regime in each layout, from 1.
 	uses  map[record.Regime][]int
 	round int
@@ -96,7 +100,7 @@ type batch struct {
 
 // New starts an experiment. A group that was measured before, with other sides, keeps its regime.
 func New(c *Config, g *record.Group, sides []*Side, open func() []compare.Question) *Experiment {
-	e := &Experiment{Config: c, Group: g, Sides: sides, Open: open, out: map[Kind]int{}, uses: map[record.Regime][]int{}}
+	e := &Experiment{Config: c, Group: g, Sides: sides, Open: open, out: map[Kind]int{}, taken: map[Kind]int{}, uses: map[record.Regime][]int{}}
 	for _, entry := range g.Entries {
 		if n := len(entry.Samples); n > 0 {
 			e.round = max(e.round, entry.Samples[n-1].Round+1)
@@ -163,8 +167,8 @@ type Offer struct {
 	Cost               time.Duration
 	// Memory is about how much its processes take.
 	Memory int64
-	// FirstAudit is set if, without it, the time spent so far gives no verdict.
-	FirstAudit bool
+	// Completes is set if, without it, the time spent so far gives no verdict.
+	Completes bool
 }
 
 // Offer reports false if the experiment wants no visit of that kind. Layouts run from 1 to limit.
@@ -172,7 +176,7 @@ func (e *Experiment) Offer(kind Kind, limit int) (Offer, bool) {
 	if len(e.owed[kind]) == 0 {
 		return Offer{}, false
 	}
-	o := Offer{Layout: 1, FirstAudit: kind == Retention && e.idle(Sample) || kind == Audit && len(e.uses[e.regimeOf(kind)]) == 0}
+	o := Offer{Layout: 1, Completes: e.completes(kind)}
 	if kind.samples() && len(e.Sides) > 1 {
 		limit = min(limit, e.layouts)
 		o.Layout = e.nextLayout(e.regimeOf(kind), limit)
@@ -185,6 +189,16 @@ func (e *Experiment) Offer(kind Kind, limit int) (Offer, bool) {
 		}
 	}
 	return o, true
+}
+
+func (e *Experiment) completes(kind Kind) bool {
+	switch kind {
+	case Sample:
+		return e.moved && e.taken[kind] < e.firstLook()
+	case Audit:
+		return e.taken[kind] == 0
+	}
+	return kind == Retention && e.idle(Sample)
 }
 
 // usesOwnLayout reports whether a regime begins in go test's own layout, where the sides' luck does not cancel.
@@ -203,6 +217,7 @@ func (e *Experiment) nextLayout(regime record.Regime, limit int) int {
 
 // Take hands out the visits of an offer. Each must come back to Finish, made or not.
 func (e *Experiment) Take(kind Kind, layout int) (visits []*Visit) {
+	e.taken[kind]++
 	if regime := e.regimeOf(kind); kind.samples() {
 		uses := e.uses[regime]
 		e.uses[regime] = append(uses, make([]int, max(0, layout-len(uses)))...)
@@ -264,6 +279,10 @@ func (e *Experiment) Finish(v *Visit) error {
 		e.restart()
 	default:
 		e.review()
+	}
+	if v.Kind != Calibration && before != e.Group.Regime() {
+		e.moved = true
+		clear(e.taken)
 	}
 	return err
 }
