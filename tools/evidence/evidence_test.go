@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,14 +12,14 @@ import (
 	"github.com/benchrun/benchrun/internal/record"
 )
 
-// saveStudy writes a run whose rows have the given ns/op for resort, btree, fixed and bitmap.
+// saveStudy writes a run whose rows have the given ns/op for resort, btree, fixed and bitmap. A side with 0 has no samples.
 func saveStudy(t *testing.T, dir string, complete bool, rows map[string][4]float64) {
 	run := &record.Run{Kind: record.Ranking, Complete: complete, Comparisons: 1, Revisions: []record.Revision{{Side: "head"}}}
 	for name, nanos := range rows {
 		g := &record.Group{ID: len(run.Groups), Name: name, Method: record.Shared}
 		for i, side := range []string{"resort", "btree", "fixed", "bitmap"} {
 			e := &record.Entry{Side: side}
-			for round := range 6 {
+			for round := 0; round < 6 && nanos[i] > 0; round++ {
 				e.Samples = append(e.Samples, record.Sample{Method: record.Shared, Round: round, N: 1, Values: []record.Value{{Unit: metric.Time, Amount: nanos[i]}}})
 			}
 			g.Entries = append(g.Entries, e)
@@ -67,5 +68,32 @@ func TestPublishHoldsOurDesignAgainstEachRowsStrongestRival(t *testing.T) {
 	}
 	if _, err := os.Stat(filepath.Join(root, "results", "asks", run.Groups[0].Entries[0].Profiles[0].Path)); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestAFewRowsWithNoIntervalAreNamedAndLeftOut(t *testing.T) {
+	root, dir := t.TempDir(), filepath.Join(t.TempDir(), "asks")
+	whole, starved := [4]float64{800, 80, 40, 10}, [4]float64{800, 0, 40, 40}
+	rows := map[string][4]float64{"Asks/op=starved": starved}
+	for i := range 9 {
+		rows[fmt.Sprint("Asks/op=", i)] = whole
+	}
+	saveStudy(t, dir, true, rows)
+	if err := publish(root, "7", []string{dir}); err != nil {
+		t.Fatal(err)
+	}
+	text, err := os.ReadFile(filepath.Join(root, "results", "README.md"))
+	for _, want := range []string{"| 9 of 10 | **4× [4, 4]** |", "| `op=starved` | | | too few samples |"} {
+		if err != nil || !strings.Contains(string(text), want) {
+			t.Errorf("no %q in %s (%v)", want, text, err)
+		}
+	}
+	for _, name := range []string{"Asks/op=second", "Asks/op=tables"} {
+		rows[name] = starved
+		saveStudy(t, dir, true, rows)
+		if err := publish(root, "7", []string{dir}); err == nil {
+			t.Errorf("it was published with %s unmeasured too", name)
+		}
+		delete(rows, name)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/record"
@@ -41,11 +42,13 @@ func publish(root, seed string, dirs []string) error {
 		run.Command = append([]string{"env", "BENCH_SEED=" + seed}, run.Command...)
 		s := study{filepath.Base(dir), dir, compare.Judge(run)}
 		all := s.contests(isAblation)
-		if s.Outcome != compare.Pass || 10*len(sized(all)) < 9*len(all) {
-			return fmt.Errorf("%s has an interval for under nine rows in ten, or did not finish; see benchrun report %s, and raise its budget in the Makefile", s.name, dir)
+		unmeasured := slices.ContainsFunc(s.Tables, func(t *compare.Table) bool { return !racesOurs(t) && !isWhole(t) })
+		if s.Outcome != compare.Pass || unmeasured || 10*len(sized(all)) < 9*len(all) {
+			return fmt.Errorf("%s did not finish, or has too many rows with no interval; see benchrun report %s, and raise its budget in the Makefile", s.name, dir)
 		}
 		studies = append(studies, s)
 	}
+	overview := summary(studies, seed)
 	results, profiles := filepath.Join(root, "results"), filepath.Join(root, "profiles")
 	if err := errors.Join(os.RemoveAll(results), os.RemoveAll(profiles)); err != nil {
 		return err
@@ -55,7 +58,7 @@ func publish(root, seed string, dirs []string) error {
 			return err
 		}
 	}
-	return os.WriteFile(filepath.Join(results, "README.md"), []byte(summary(studies, seed)), 0o666)
+	return os.WriteFile(filepath.Join(results, "README.md"), []byte(overview), 0o666)
 }
 
 // save writes the study as a run folder whose profiles lie under profiles/.

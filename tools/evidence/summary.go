@@ -23,7 +23,7 @@ type contest struct {
 	speedup compare.Interval
 }
 
-func (c contest) lost() bool { return c.isSized() && *c.speedup.High < 1 }
+func (c contest) lost() bool { return *c.speedup.High < 1 }
 
 // isSized reports whether the samples bound the speed-up. Two rounds give an interval of many powers of ten.
 func (c contest) isSized() bool {
@@ -34,9 +34,15 @@ func sized(contests []contest) []contest {
 	return slices.DeleteFunc(slices.Clone(contests), func(c contest) bool { return !c.isSized() })
 }
 
+// isWhole reports whether every side of a row was measured.
+func isWhole(t *compare.Table) bool { return len(t.Standings) == len(t.Group.Entries) }
+
+// racesOurs is false for the cycle's row that races resource tables.
+func racesOurs(t *compare.Table) bool { return !strings.HasPrefix(rowName(t), "op=tables") }
+
 // contestOf leaves out the sides that skip picks.
 func contestOf(t *compare.Table, skip func(side string) bool) contest {
-	if len(t.Standings) < len(t.Group.Entries) {
+	if !isWhole(t) {
 		return contest{row: rowName(t)}
 	}
 	sides := slices.DeleteFunc(slices.Clone(t.Standings), func(s compare.Standing) bool { return skip(s.Entry.Side) })
@@ -56,10 +62,10 @@ func isAblation(side string) bool {
 	return strings.HasPrefix(side, "only-") || strings.HasPrefix(side, "without-")
 }
 
-// contests has the rows that race our design. In the cycle, that leaves out the one that races resource tables.
+// contests has the rows that race our design.
 func (s study) contests(skip func(side string) bool) (all []contest) {
 	for _, t := range s.Tables {
-		if !strings.HasPrefix(rowName(t), "op=tables") {
+		if racesOurs(t) {
 			all = append(all, contestOf(t, skip))
 		}
 	}
@@ -134,12 +140,12 @@ var stacks = []string{"baseline", "shipped", "small-fixes", "tickets", "rivals",
 func cycleTables(w *strings.Builder, s study) {
 	var gains, worth strings.Builder
 	for _, t := range s.Tables {
+		if !racesOurs(t) || !contestOf(t, isAblation).isSized() {
+			continue
+		}
 		sides := map[string]compare.Standing{}
 		for _, standing := range t.Standings {
 			sides[standing.Entry.Side] = standing
-		}
-		if _, raced := sides["shipped"]; !raced {
-			continue
 		}
 		gain := func(from, to string) string { return figure(t.Margin(sides[from], sides[to]).Ratio) + "×" }
 		fmt.Fprintf(&gains, "| `%s` |", rowName(t))
