@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/google/pprof/profile"
 )
 
 // shown is a repository with everything that the manual's examples name.
@@ -94,6 +97,20 @@ func examples(t *testing.T) []string {
 	return unique
 }
 
+// steadyProfile replaces a CPU profile with one that is the same in every run. The go
+// command then finds the standard library, as compiled with it for PGO, in its cache.
+func (p *project) steadyProfile(name string) {
+	p.t.Helper()
+	file, err := os.OpenFile(p.path(name), os.O_WRONLY|os.O_TRUNC, 0)
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	empty := profile.Profile{SampleType: []*profile.ValueType{{Type: "samples", Unit: "count"}}}
+	if err := errors.Join(empty.Write(file), file.Close()); err != nil {
+		p.t.Fatal(err)
+	}
+}
+
 func TestTheManualsCommandsRun(t *testing.T) {
 	t.Parallel()
 	p := newRepo(t, shown)
@@ -140,6 +157,9 @@ func TestTheManualsCommandsRun(t *testing.T) {
 			cmd.Dir, cmd.Env = p.dir, p.env
 			if out, err := cmd.CombinedOutput(); err != nil {
 				t.Errorf("%s: %v\n%s", line, err, out)
+			}
+			if i := slices.Index(words, "-cpuprofile"); i >= 0 {
+				p.steadyProfile(words[i+1])
 			}
 		case words[0] == "benchrun":
 			args := words[1:]

@@ -111,7 +111,7 @@ var innermostBrackets = regexp.MustCompile(`\[[^][]*\]`)
 
 // WithoutTypeArguments turns a compiled name such as (*T[int]).M[[]byte] into that of its declaration, (*T).M.
 func WithoutTypeArguments(name string) string {
-	for strings.Contains(name, "[") && innermostBrackets.MatchString(name) {
+	for innermostBrackets.MatchString(name) {
 		name = innermostBrackets.ReplaceAllString(name, "")
 	}
 	return name
