@@ -31,6 +31,9 @@ type script struct {
 	late, lateExtra float64
 	// onceBytes is allocated in every call, and bytes in every operation, which then takes collecting more.
 	onceBytes, bytes, collecting float64
+	// kept is the part of bytes that a call holds until it returns. The first endsEarly that have marks end before them.
+	kept      float64
+	endsEarly int
 	// setup is untimed.
 	setup    time.Duration
 	parallel bool
@@ -229,7 +232,27 @@ func (s *script) result(q worker.Request, layout uint64) worker.Result {
 		w.Own = max(1, wall-w.Idle)
 		timed, w.Others = w.Own, w.Own/100 // the runtime's own threads
 	}
-	return worker.Result{N: q.N, Timed: timed, Wall: wall + s.setup, Window: w, Values: []record.Value{
+	return worker.Result{N: q.N, Timed: timed, Wall: wall + s.setup, Window: w, Heap: s.heap(q), Values: []record.Value{
 		{Unit: metric.Time, Amount: float64(timed) / n}, {Unit: metric.Bytes, Amount: s.bytes + s.onceBytes/n},
 	}}
+}
+
+func (s *script) heap(q worker.Request) *worker.Heap {
+	if q.Follow == nil {
+		return nil
+	}
+	h, places := &worker.Heap{Allocated: float64(q.N) * s.bytes}, []float64{0.36, 0.38, 0.40, 0.42, 0.86, 0.88, 0.90, 0.92}
+	if q.Profile == record.Kept {
+		places = []float64{0.5}
+	}
+	if q.Follow.Bytes == 0 {
+		return h
+	}
+	if s.endsEarly--; s.endsEarly >= 0 {
+		return h
+	}
+	for _, place := range places {
+		h.Marks = append(h.Marks, worker.Mark{Allocated: place * q.Follow.Bytes, Live: place * float64(q.N) * s.kept})
+	}
+	return h
 }

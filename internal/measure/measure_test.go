@@ -242,6 +242,39 @@ func TestABenchmarkThatLosesItsSamplesLateIsNotStarved(t *testing.T) {
 	})
 }
 
+func TestALeakIsProvedWithinABudgetThatOpenRowsWouldUseUp(t *testing.T) {
+	simulate(t, 1, func(r *rig) {
+		for range 10 {
+			r.add("p", script{perOp: 1e6, noise: 0.5}, script{perOp: 1e6, noise: 0.5})
+		}
+		g := r.add("p", script{perOp: 100, bytes: 64}, script{perOp: 100, bytes: 64, kept: 8})
+		r.Deadline = time.Now().Add(2 * time.Minute)
+		r.measure()
+		if row := r.row(g, metric.Retained); row.Verdict != compare.Worse {
+			t.Errorf("it is %s after %d rounds", row.Verdict, row.Samples)
+		}
+	})
+}
+
+func TestAProfileOfRetainedMemoryIsTakenAgainIfItsCallEndsFirst(t *testing.T) {
+	// The part of the call's operations that the profile covers, by how many calls end early.
+	for early, want := range map[int]float64{0: 0.5, 2: 0.5, math.MaxInt: 1} {
+		simulate(t, 1, func(r *rig) {
+			r.add("p", script{perOp: 100, bytes: 64})
+			r.measure()
+			job := r.jobs[0]
+			r.scripts[job.Sides[0].Leaf].endsEarly = early
+			captures, err := r.Profile(r.t.Context(), job, []record.ProfileKind{record.Kept}, time.Second)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := float64(captures[0][0].N) / float64(job.CommonOps()); math.Abs(got-want) > 0.01 {
+				t.Errorf("after %d calls that ended early, it covers %.2f of one", early, got)
+			}
+		})
+	}
+}
+
 func TestOnlyTheTimeThatIsNeededIsReserved(t *testing.T) {
 	for _, need := range []time.Duration{5 * time.Second, 20 * time.Second} {
 		simulate(t, 1, func(r *rig) {

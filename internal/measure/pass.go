@@ -181,7 +181,7 @@ func (p *pass) do(ctx context.Context, at stop, calls []experiment.Call) ([]work
 			p.workers[workerKeyOf(side)] = p.Start(spec)
 		}
 		w, arrive := p.workers[workerKeyOf(side)], sync.OnceFunc(meeting.arrive)
-		if call.Core, call.Company = p.core, at.Company(); len(calls) > 1 {
+		if call.Core, call.Company = p.core, experiment.CompanyOf(at.Regime, at.Sides); len(calls) > 1 {
 			call.Meet = func() { arrive(); <-meeting.open }
 		}
 		busy[workerKeyOf(side)] = true

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/benchrun/benchrun/internal/measure/experiment"
 	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
@@ -21,8 +22,6 @@ const (
 	cpuCaptures = 2
 	// mostRecorded bounds a heap profile's run, which records a stack for every allocation.
 	mostRecorded = 50_000
-	// mostKeptTries bounds the calls for one profile of the live heap.
-	mostKeptTries = 5
 )
 
 // Profile runs a measured job's sides again, untimed, and returns the raw profiles
@@ -62,7 +61,7 @@ func (e *Engine) Profile(ctx context.Context, job *Job, kinds []record.ProfileKi
 // capture has the hook profile the timed window, or else package testing the whole process.
 func (e *Engine) capture(ctx context.Context, job *Job, s *Side, layout int, c *record.Capture) error {
 	spec, window := e.spec(job, s, layout), s.Cost().Seen.Window
-	request := worker.Request{N: c.N, Collect: true, OpNanos: s.Cost().PerOp, Company: companyOf(job.Group)}
+	request := worker.Request{N: c.N, Collect: true, OpNanos: s.Cost().PerOp, Company: job.company()}
 	switch {
 	case window != nil && c.Kind != record.Block && c.Kind != record.Mutex:
 		spec.Heap, request.Settle, request.Edge, request.Profile, request.Path = c.Kind != record.CPU, true, window.First, c.Kind, c.Path
@@ -88,19 +87,12 @@ func (e *Engine) capture(ctx context.Context, job *Job, s *Side, layout int, c *
 }
 
 // captureKept profiles the live heap half way through a call, where the call's own objects are still alive.
-// A call that ends before that can be done is made again.
+// If call after call ends before that, the profile is of the last one's end, and has only what outlived it.
 func (e *Engine) captureKept(ctx context.Context, spec worker.Spec, leaf *worker.Leaf, request worker.Request, c *record.Capture) error {
-	var r worker.Result
-	for range mostKeptTries {
-		err := e.withWorker(ctx, spec, func(w worker.Worker) error {
-			// The first call fills caches and pools, unrecorded, and shows how far the second will go.
-			warm, err := w.Call(ctx, leaf, worker.Request{N: request.N, Edge: request.Edge, Company: request.Company, Follow: &worker.Follow{}})
-			if err != nil {
-				return err
-			}
-			request.Follow = warm.Forecast(request.N)
-			request.Follow.Midway = true
-			r, err = w.Call(ctx, leaf, request)
+	var warm, r worker.Result
+	for range worker.MostMisses {
+		err := e.withWorker(ctx, spec, func(w worker.Worker) (err error) {
+			warm, r, err = request.Followed(request.N, func(r worker.Request) (worker.Result, error) { return w.Call(ctx, leaf, r) })
 			return err
 		})
 		if err != nil {
@@ -111,7 +103,7 @@ func (e *Engine) captureKept(ctx context.Context, spec worker.Spec, leaf *worker
 		}
 	}
 	if r.Heap != nil && len(r.Heap.Marks) > 0 {
-		c.N = max(1, int(float64(c.N)*min(1, r.Heap.Marks[0].Allocated/request.Follow.Bytes)))
+		c.N = max(1, int(float64(c.N)*min(1, r.Heap.Marks[0].Allocated/warm.Forecast(c.N).Bytes)))
 	}
 	return nil
 }
@@ -123,15 +115,13 @@ func (e *Engine) withWorker(ctx context.Context, spec worker.Spec, use func(work
 	return cmp.Or(err, context.Cause(ctx))
 }
 
-// companyOf is what a profile's process runs first. What an earlier benchmark leaves may be why short samples misjudged this one.
-func companyOf(g *record.Group) worker.Company {
-	switch {
-	case g.Alone:
-		return worker.AllSiblings
-	case !g.Length.Brief():
-		return worker.QuickOthers
+// company is that of the job's samples, since what an earlier benchmark leaves may be what a profile has to explain.
+func (job *Job) company() worker.Company {
+	var sides []*experiment.Side
+	for _, s := range job.Sides {
+		sides = append(sides, &s.Side)
 	}
-	return worker.QuickSiblings
+	return experiment.CompanyOf(job.Group.Regime(), sides)
 }
 
 // CommonOps is one N for all sides of a measured job, so that what is done once weighs the same in each.

@@ -25,8 +25,6 @@ const (
 	mostRetained = 512 << 20
 	// earlyStrays is growth that is not worth another stage.
 	earlyStrays = 2 << 10
-	// mostMisses is how many rounds are repeated for want of marks.
-	mostMisses = 5
 )
 
 var liveHeap = record.Regime{Method: record.LiveHeap}
@@ -82,13 +80,8 @@ func (v *Visit) retentionSizes(stage int) []int {
 func (v *Visit) follow(do Do) error {
 	for side, n := range v.retentionSizes(v.stage) {
 		c := v.costs[side]
-		request := worker.Request{N: max(1, int(warmPart*float64(n))), Edge: c.Seen.Window.Main, OpNanos: c.PerOp, Follow: &worker.Follow{}}
-		warm, err := do.one(side, request)
-		if err != nil {
-			return err
-		}
-		request.N, request.Follow = n, warm.Forecast(n)
-		r, err := do.one(side, request)
+		request := worker.Request{N: n, Edge: c.Seen.Window.Main, OpNanos: c.PerOp}
+		warm, r, err := request.Followed(max(1, int(warmPart*float64(n))), func(r worker.Request) (worker.Result, error) { return do.one(side, r) })
 		if err != nil {
 			return err
 		}
@@ -125,7 +118,7 @@ func (e *Experiment) observeRetention(v *Visit) error {
 			}
 		}
 	}
-	if e.misses < mostMisses && slices.ContainsFunc(v.Results, worker.Result.Missed) {
+	if e.misses < worker.MostMisses && slices.ContainsFunc(v.Results, worker.Result.Missed) {
 		e.misses++
 		return nil
 	}

@@ -139,13 +139,13 @@ func (v *Visit) uncollected() bool {
 	return v.Regime.Length == record.Uncollected
 }
 
-// Company is what else runs in its processes.
-func (v *Visit) Company() worker.Company {
-	variants := slices.ContainsFunc(v.Sides, func(s *Side) bool { return s.Leaf.Benchmark != v.Sides[0].Leaf.Benchmark })
+// CompanyOf is what else runs in the processes of some sides.
+func CompanyOf(regime record.Regime, sides []*Side) worker.Company {
+	variants := slices.ContainsFunc(sides, func(s *Side) bool { return s.Leaf.Benchmark != sides[0].Leaf.Benchmark })
 	switch {
-	case v.Regime.Alone || v.Regime.Length == record.Full && !variants:
+	case regime.Alone || regime.Length == record.Full && !variants:
 		return worker.AllSiblings
-	case !v.Regime.Length.Brief() || v.Regime.Length == record.Check: // which is there to see what another benchmark may have left
+	case !regime.Length.Brief() || regime.Length == record.Check: // which is there to see what another benchmark may have left
 		return worker.QuickOthers
 	}
 	return worker.QuickSiblings

@@ -9,6 +9,7 @@ import (
 	"github.com/aclements/go-moremath/stats"
 
 	"github.com/benchrun/benchrun/internal/metric"
+	"github.com/benchrun/benchrun/internal/record"
 )
 
 // A Follow asks for the live heap during a call and after it.
@@ -16,8 +17,20 @@ type Follow struct {
 	// Bytes is about how much the call will allocate, and Time how long it will take.
 	Bytes float64
 	Time  time.Duration
-	// Midway asks for one mark, half way through, which leaves the other half for taking a profile there.
-	Midway bool
+}
+
+// MostMisses is how often a followed call is made again because it Missed.
+const MostMisses = 5
+
+// Followed makes a request with its live heap followed. First comes a call of warm operations,
+// which fills caches and pools, and shows how far the other will go.
+func (r Request) Followed(warm int, call func(Request) (Result, error)) (first, second Result, err error) {
+	first, err = call(Request{N: warm, Edge: r.Edge, OpNanos: r.OpNanos, Company: r.Company, Follow: &Follow{}})
+	if err == nil {
+		r.Follow = first.Forecast(r.N)
+		second, err = call(r)
+	}
+	return first, second, err
 }
 
 // markPlaces are the parts of a call at which its live heap is read: an early set and a late one,
@@ -27,14 +40,14 @@ var markPlaces = []float64{0.36, 0.38, 0.40, 0.42, 0.86, 0.88, 0.90, 0.92}
 // leastMarked is the N below which one operation's own working set would be most of what marks see.
 const leastMarked = 16
 
-func (f Follow) addTo(m message, n int) {
+func (r Request) addFollow(m message) {
+	f, places := r.Follow, markPlaces
 	m["follow"] = strconv.FormatInt(int64(max(f.Time/400, 50*time.Microsecond)), 10)
-	places := markPlaces
-	if f.Midway {
-		places = []float64{0.5}
+	if r.Profile == record.Kept {
+		places = []float64{0.5} // which leaves the other half of the call for taking the profile
 	}
 	for _, place := range places {
-		if n >= leastMarked && f.Bytes > 0 {
+		if r.N >= leastMarked && f.Bytes > 0 {
 			m["marks"] += " " + strconv.FormatInt(int64(place*f.Bytes), 10)
 		}
 	}
@@ -62,7 +75,7 @@ func (r Result) markable() bool {
 // Missed reports whether a call that allocates was over before its marks could be taken, as a brief one may be on a busy machine.
 func (r Result) Missed() bool { return r.markable() && len(r.Heap.lateMarks()) < 2 }
 
-// MissedMidway is Missed for a call that was to have that one mark.
+// MissedMidway is Missed for a call that takes a profile, which has one mark.
 func (r Result) MissedMidway() bool { return r.markable() && len(r.Heap.Marks) == 0 }
 
 // A Mark is the live heap once so many bytes had been allocated.

@@ -60,7 +60,7 @@ func callOf(leaf *Leaf, r Request) message {
 		}
 	}
 	if r.Follow != nil {
-		r.Follow.addTo(m, r.N)
+		r.addFollow(m)
 	}
 	return m
 }
