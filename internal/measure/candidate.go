@@ -111,8 +111,8 @@ func (su *suite) offer(limit int, remaining time.Duration, budgeted bool) {
 
 func (t *trial) due(o experiment.Offer) time.Duration {
 	due := t.Spent + o.Cost/4
-	if o.Completes {
-		due = min(due, o.Cost/2)
+	if o.Needed > 0 {
+		due = min(due, time.Duration(o.Needed)*(o.Cost+t.overrun)/2)
 	}
 	if t.Checks() {
 		return headStart + due

@@ -34,8 +34,10 @@ type script struct {
 	// kept is the part of bytes that a call holds until it returns. The first endsEarly that have marks end before them.
 	kept      float64
 	endsEarly int
-	// setup is untimed.
-	setup    time.Duration
+	// setup is untimed, and so is siblings, which a new process takes to run all of them.
+	setup, siblings time.Duration
+	// stalls is how many of its calls beside another side stand still for a minute.
+	stalls   int
 	parallel bool
 	// A call with an N above failsAbove fails, as does the failsAt-th. One above hangsAbove never ends.
 	failsAbove, failsAt, hangsAbove int
@@ -70,7 +72,7 @@ func simulate(t *testing.T, cores int, test func(*rig)) {
 		r.Engine = &Engine{
 			Timeout: time.Minute, Folder: folder, Progress: func(Status) {}, Scratch: t.TempDir(),
 			Machine: Machine{Safe: cores, Memory: math.MaxInt64, Slice: func(int, time.Duration) func() { return func() {} }},
-			Start:   func(spec worker.Spec) worker.Worker { return fakeWorker{r, spec} },
+			Start:   func(spec worker.Spec) worker.Worker { return &fakeWorker{rig: r, spec: spec} },
 			Hottest: func(string) (string, error) { return "", nil },
 		}
 		for core := range cores {
@@ -161,12 +163,16 @@ func (fakeProgram) Addresses(int) (map[string]uint64, error) { return map[string
 
 type fakeWorker struct {
 	*rig
-	spec worker.Spec
+	spec    worker.Spec
+	running bool
 }
 
-func (fakeWorker) Close(context.Context) error { return nil }
+func (w *fakeWorker) Close(context.Context) error {
+	w.running = false
+	return nil
+}
 
-func (w fakeWorker) Call(ctx context.Context, leaf *worker.Leaf, q worker.Request) (worker.Result, error) {
+func (w *fakeWorker) Call(ctx context.Context, leaf *worker.Leaf, q worker.Request) (worker.Result, error) {
 	w.mu.Lock()
 	s := w.scripts[leaf]
 	s.calls++
@@ -175,6 +181,10 @@ func (w fakeWorker) Call(ctx context.Context, leaf *worker.Leaf, q worker.Reques
 	for range q.Repeats {
 		turn := s.result(q, layout)
 		result.Earlier, result.Wall = append(result.Earlier, turn), result.Wall+turn.Wall
+	}
+	stalls := q.Meet != nil && s.stalls > 0
+	if stalls {
+		s.stalls--
 	}
 	w.mu.Unlock()
 	if fails {
@@ -186,6 +196,13 @@ func (w fakeWorker) Call(ctx context.Context, leaf *worker.Leaf, q worker.Reques
 		took *= 2
 		defer w.share(leaf, q.Core)()
 	}
+	if stalls {
+		time.Sleep(time.Minute)
+	}
+	if q.Company == worker.AllSiblings && !w.running {
+		took += s.siblings
+	}
+	w.running = true
 	if s.hangsAbove > 0 && q.N > s.hangsAbove {
 		took = math.MaxInt64
 	}
@@ -197,7 +214,7 @@ func (w fakeWorker) Call(ctx context.Context, leaf *worker.Leaf, q worker.Reques
 	return result, nil
 }
 
-func (w fakeWorker) share(leaf *worker.Leaf, core int) (leave func()) {
+func (w *fakeWorker) share(leaf *worker.Leaf, core int) (leave func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	// A leaf may be on several cores at once, in different layouts.

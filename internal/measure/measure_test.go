@@ -242,6 +242,36 @@ func TestABenchmarkThatLosesItsSamplesLateIsNotStarved(t *testing.T) {
 	})
 }
 
+func TestABenchmarkThatMovesToACostlyMethodStarvesNoOther(t *testing.T) {
+	simulate(t, 1, func(r *rig) {
+		for range 10 {
+			r.add("p", script{perOp: 1e6, noise: 0.5}, script{perOp: 1e6, noise: 0.5})
+		}
+		g := r.add("p", script{perOp: 100, siblings: 5 * time.Second}, script{perOp: 100, siblings: 5 * time.Second, failsAt: 12})
+		r.Deadline = time.Now().Add(2 * time.Minute)
+		r.measure()
+		rounds := 0
+		for _, job := range r.jobs[:10] {
+			rounds += r.row(job.Group, metric.Time).Samples
+		}
+		if !g.Alone || rounds < 400 {
+			t.Errorf("the others have %d rounds, beside one of %s", rounds, g.Regime())
+		}
+	})
+}
+
+func TestOnlyAStallThatComesAgainHasABenchmarkRunAlone(t *testing.T) {
+	for stalls, want := range map[int]bool{1: false, math.MaxInt: true} {
+		simulate(t, 1, func(r *rig) {
+			g := r.add("p", script{perOp: 100}, script{perOp: 200, stalls: stalls})
+			r.measure()
+			if row := r.row(g, metric.Time); g.Alone != want || row.Verdict != compare.Worse {
+				t.Errorf("after %d stalls it is %s, by %s", stalls, row.Verdict, g.Regime())
+			}
+		})
+	}
+}
+
 func TestALeakIsProvedWithinABudgetThatOpenRowsWouldUseUp(t *testing.T) {
 	simulate(t, 1, func(r *rig) {
 		for range 10 {

@@ -76,7 +76,7 @@ func (s *schedule) startPass(ctx context.Context, p *pass, cores int) {
 // finish hands a visit back to its experiment.
 func (s *schedule) finish(at stop, took time.Duration) error {
 	t := at.trial
-	t.Spent, t.suite.offered = t.Spent+took, offering{}
+	t.Spent, t.overrun, t.suite.offered = t.Spent+took, max(0, took-at.Cost()), offering{}
 	err := t.Finish(at.Visit)
 	if !s.Deadline.IsZero() {
 		t.urgency = t.Urgency()

@@ -29,6 +29,8 @@ type trial struct {
 	sides map[*experiment.Side]*Side
 	// urgency is how many shares of a budget it gets.
 	urgency float64
+	// overrun is what its latest visit took beyond its cost, as for all that a new process runs on its way to the benchmark.
+	overrun time.Duration
 }
 
 // schedule is the state of one Measure. Only its loop touches it, and the experiments and pools in it.

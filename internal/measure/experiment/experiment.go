@@ -72,6 +72,8 @@ type Experiment struct {
 	owed                map[Kind][]*batch
 	out                 map[Kind]int
 	calibrated, stopped bool
+	// stalled is set once a visit has come back Crowded.
+	stalled bool
 	// cutShort is set once a visit has come back unmade.
 	cutShort bool
 	// moved is set once it has left a regime in which it had begun to sample.
@@ -167,8 +169,8 @@ type Offer struct {
 	Cost               time.Duration
 	// Memory is about how much its processes take.
 	Memory int64
-	// Completes is set if, without it, the time spent so far gives no verdict.
-	Completes bool
+	// Needed is how many offers of this kind must be taken before the time spent so far gives a verdict.
+	Needed int
 }
 
 // Offer reports false if the experiment wants no visit of that kind. Layouts run from 1 to limit.
@@ -176,7 +178,7 @@ func (e *Experiment) Offer(kind Kind, limit int) (Offer, bool) {
 	if len(e.owed[kind]) == 0 {
 		return Offer{}, false
 	}
-	o := Offer{Layout: 1, Completes: e.completes(kind)}
+	o := Offer{Layout: 1, Needed: e.needed(kind)}
 	if kind.samples() && len(e.Sides) > 1 {
 		limit = min(limit, e.layouts)
 		o.Layout = e.nextLayout(e.regimeOf(kind), limit)
@@ -191,14 +193,14 @@ func (e *Experiment) Offer(kind Kind, limit int) (Offer, bool) {
 	return o, true
 }
 
-func (e *Experiment) completes(kind Kind) bool {
-	switch kind {
-	case Sample:
-		return e.moved && e.taken[kind] < e.firstLook()
-	case Audit:
-		return e.taken[kind] == 0
+func (e *Experiment) needed(kind Kind) int {
+	switch {
+	case kind == Sample && e.moved:
+		return max(0, e.firstLook()-e.taken[kind])
+	case kind == Audit && e.taken[kind] == 0, kind == Retention && e.idle(Sample):
+		return 1
 	}
-	return kind == Retention && e.idle(Sample)
+	return 0
 }
 
 // usesOwnLayout reports whether a regime begins in go test's own layout, where the sides' luck does not cancel.
@@ -262,6 +264,8 @@ func (e *Experiment) Finish(v *Visit) error {
 		e.absorb(v, v.Sides[failure.Side], failure.Failure)
 	case v.Err != nil:
 		return v.Err
+	case v.Crowded && !v.afterStall:
+		e.stalled = true // as after any pause of the machine, so the visit is only made again
 	case v.Crowded:
 		e.isolate("its sides stall when they are alive at the same time")
 	case v.Kind == Calibration:

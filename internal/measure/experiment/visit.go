@@ -52,6 +52,8 @@ type Visit struct {
 	// rounds is how many it takes.
 	rounds int
 	stage  int
+	// afterStall is set if it was handed out once an earlier one had stalled.
+	afterStall bool
 	// draw is the visit's place in a sequence that orders the sides and varies N.
 	draw uint64
 }
@@ -80,7 +82,7 @@ type SideFailure struct {
 }
 
 func (e *Experiment) visit(kind Kind, layout int, b *batch) *Visit {
-	v := &Visit{Config: e.config(kind), Kind: kind, Regime: e.regimeOf(kind), Layout: layout, Sides: b.sides, rounds: 1}
+	v := &Visit{Config: e.config(kind), Kind: kind, Regime: e.regimeOf(kind), Layout: layout, Sides: b.sides, rounds: 1, afterStall: e.stalled}
 	if v.Regime.Quick() {
 		v.rounds = b.rounds
 	} else if kind == Retention {
