@@ -13,14 +13,15 @@ TELLING_headroom  := Headroom/op=blocked/asks=10000/shapes=100/releases=100
 TELLING_cycle     := Cycle/op=replay-generated
 TELLING := ^($(TELLING_asks)|$(TELLING_resources)|$(TELLING_nodes)|$(TELLING_headroom))$$
 
-STUDIES := asks resources nodes headroom cycle
+ALL_STUDIES := asks resources nodes headroom cycle
+STUDIES     := $(ALL_STUDIES)
 BUDGET_asks      := 600s
 BUDGET_resources := 320s
 BUDGET_nodes     := 360s
 BUDGET_headroom  := 100s
-BUDGET_cycle     := 540s
+BUDGET_cycle     := 900s
 
-.PHONY: bench bench-full test lint gate accuracy accuracy-quick evidence install dist $(BENCHRUN) $(STUDIES:%=study-%)
+.PHONY: bench bench-full test lint gate accuracy accuracy-quick evidence install dist $(BENCHRUN) $(ALL_STUDIES:%=study-%)
 # Nothing may run beside a measurement.
 .NOTPARALLEL:
 
@@ -56,11 +57,12 @@ accuracy-quick: $(BENCHRUN)
 
 # Rewrites results/ and profiles/. No design was tuned on this seed. At the usual
 # threshold, the near ties of cheap rows would take the time that the large rows need.
+# STUDIES picks those to measure again; the others are published from their last runs.
 evidence: export BENCH_SEED := 2027
 evidence: $(STUDIES:%=study-%)
-	go run ./tools/evidence $(STUDIES:%=.benchrun/evidence/%)
+	go run ./tools/evidence $(ALL_STUDIES:%=.benchrun/evidence/%)
 
-$(STUDIES:%=study-%): study-%: $(BENCHRUN)
+$(ALL_STUDIES:%=study-%): study-%: $(BENCHRUN)
 	$(BENCHRUN) run -bench '(?i)^Benchmark$*$$' -profile '^$(TELLING_$*)$$' -benchtime 250ms -threshold 10% -budget $(BUDGET_$*) -out .benchrun/evidence/$* ./bench >/dev/null
 
 $(BENCHRUN):
