@@ -19,7 +19,7 @@ BUDGET_asks      := 600s
 BUDGET_resources := 320s
 BUDGET_nodes     := 360s
 BUDGET_headroom  := 100s
-BUDGET_cycle     := 900s
+BUDGET_cycle     := 540s
 
 .PHONY: bench bench-full test lint gate accuracy accuracy-quick evidence install dist $(BENCHRUN) $(ALL_STUDIES:%=study-%)
 # Nothing may run beside a measurement.

@@ -44,7 +44,7 @@ func publish(root, seed string, dirs []string) error {
 		all := s.contests(isAblation)
 		unmeasured := slices.ContainsFunc(s.Tables, func(t *compare.Table) bool { return !racesOurs(t) && !isWhole(t) })
 		if s.Outcome != compare.Pass || unmeasured || 10*len(sized(all)) < 9*len(all) {
-			return fmt.Errorf("%s did not finish, or has too many rows with no interval; see benchrun report %s, raise its budget in the Makefile, and run make evidence STUDIES=%[1]s", s.name, dir)
+			return fmt.Errorf("%s did not finish, or has too many rows with no interval; see benchrun report %s, and measure it again with make evidence STUDIES=%[1]s", s.name, dir)
 		}
 		studies = append(studies, s)
 	}
