@@ -36,6 +36,9 @@ type script struct {
 	endsEarly int
 	// setup is untimed, and so is siblings, which a new process takes to run all of them.
 	setup, siblings time.Duration
+	// once is timed in every call. cold is how much slower the first call of a process is.
+	once, cold float64
+	loop       bool
 	// stalls is how many of its calls beside another side stand still for a minute.
 	stalls   int
 	parallel bool
@@ -178,6 +181,9 @@ func (w *fakeWorker) Call(ctx context.Context, leaf *worker.Leaf, q worker.Reque
 	s.calls++
 	layout, _ := strconv.ParseUint(w.spec.Path, 10, 64)
 	result, fails := s.result(q, layout), s.failsAbove > 0 && q.N > s.failsAbove || s.calls == s.failsAt
+	if !w.running && s.cold > 0 {
+		result.Values[0].Amount *= 1 + s.cold
+	}
 	for range q.Repeats {
 		turn := s.result(q, layout)
 		result.Earlier, result.Wall = append(result.Earlier, turn), result.Wall+turn.Wall
@@ -241,8 +247,8 @@ func (s *script) result(q worker.Request, layout uint64) worker.Result {
 	if !q.NoGC {
 		perOp += s.collecting
 	}
-	wall := time.Duration((n*perOp + max(0, n-s.late)*s.lateExtra) * math.Exp(luck+s.noise*s.random.NormFloat64()))
-	w := &worker.Window{Parallel: s.parallel, First: 1, Main: 1, Intervals: 1, Goal: 4 << 20, Span: wall, Pinned: q.Pin}
+	wall := time.Duration((s.once + n*perOp + max(0, n-s.late)*s.lateExtra) * math.Exp(luck+s.noise*s.random.NormFloat64()))
+	w := &worker.Window{Loop: s.loop, Parallel: s.parallel, First: 1, Main: 1, Intervals: 1, Goal: 4 << 20, Span: wall, Pinned: q.Pin}
 	timed := wall
 	if q.Pin {
 		w.Idle = time.Duration(n * s.sleep)

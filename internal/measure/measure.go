@@ -119,5 +119,9 @@ func (e *Engine) cores() []int {
 }
 
 func (e *Engine) spec(job *Job, s *Side, layout int) worker.Spec {
-	return worker.Spec{Binary: s.Layouts.Binary(layout), Procs: job.Group.Procs, Catalog: s.Catalog, Timeout: e.Timeout}
+	spec := worker.Spec{Binary: s.Layouts.Binary(layout), Procs: job.Group.Procs, Catalog: s.Catalog, Timeout: e.Timeout}
+	for _, peer := range job.Sides {
+		spec.Peers = append(spec.Peers, peer.Catalog)
+	}
+	return spec
 }

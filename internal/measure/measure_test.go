@@ -138,15 +138,35 @@ func TestIntervalsCoverTheTruthWhenLayoutsAreUsedAgain(t *testing.T) {
 }
 
 func TestOneSidesSetUpLengthensTheSamplesOfBoth(t *testing.T) {
-	simulate(t, 2, func(r *rig) {
-		g := r.add("p", script{perOp: 1000}, script{perOp: 1000, setup: 15 * time.Millisecond})
-		r.measure()
-		for i, base := range g.Entries[0].Samples {
-			if head := g.Entries[1].Samples[i]; base.N != head.N || base.N < 30_000 {
-				t.Errorf("round %d has %d operations at base and %d at head", i, base.N, head.N)
+	for least, slow := range map[int]script{30_000: {perOp: 1000, setup: 15 * time.Millisecond}, 140_000: {perOp: 1000, once: 1e7}} {
+		simulate(t, 2, func(r *rig) {
+			g := r.add("p", script{perOp: 1000}, slow)
+			r.measure()
+			for i, base := range g.Entries[0].Samples {
+				if head := g.Entries[1].Samples[i]; min(base.N, head.N) < least || math.Abs(float64(base.N)/float64(head.N)-1) > 0.06 {
+					t.Errorf("round %d has %d operations at base and %d at head", i, base.N, head.N)
+				}
 			}
+		})
+	}
+}
+
+func TestAWarmUpIsForAllSidesOrNone(t *testing.T) {
+	// Calibration reads one set-up differently at each side, so any limit may fall between them.
+	for setup := time.Millisecond; setup < 100*time.Millisecond; setup *= 2 {
+		for _, loop := range []bool{false, true} {
+			simulate(t, 2, func(r *rig) {
+				base := script{perOp: 1000, cold: 0.08, loop: loop, setup: setup}
+				head := base
+				head.setup *= 2
+				g := r.add("p", base, head)
+				r.measure()
+				if row := r.row(g, metric.Time); row.Verdict != compare.Same || math.Abs(row.Ratio-1) > 0.001 {
+					t.Errorf("with a set-up of %v and loop %t it is %s, at %.3f", setup, loop, row.Verdict, row.Ratio)
+				}
+			})
 		}
-	})
+	}
 }
 
 func TestPrecisionGoesOnPastTheVerdict(t *testing.T) {
@@ -240,6 +260,20 @@ func TestABenchmarkThatLosesItsSamplesLateIsNotStarved(t *testing.T) {
 			t.Errorf("it is %s after %d rounds of %s", row.Verdict, row.Samples, g.Regime())
 		}
 	})
+}
+
+func TestABudgetThatEndsDuringAStepToLongerSamplesLosesNoInterval(t *testing.T) {
+	takesManyRounds(t)
+	for budget := 15 * time.Second; budget < time.Minute; budget += time.Second {
+		simulate(t, 1, func(r *rig) {
+			g := r.add("p", script{perOp: 100}, script{perOp: 100, late: 5e6, lateExtra: 50})
+			r.Deadline = time.Now().Add(budget)
+			r.measure()
+			if row := r.row(g, metric.Time); row.Interval == nil || row.Low == nil || row.Verdict == compare.Same {
+				t.Errorf("in %v it is %s after %d rounds of %s", budget, row.Verdict, row.Samples, g.Regime())
+			}
+		})
+	}
 }
 
 func TestABenchmarkThatMovesToACostlyMethodStarvesNoOther(t *testing.T) {

@@ -30,8 +30,7 @@ type Cost struct {
 	// recent has PerOp as the latest rounds saw it.
 	recent [8]float64
 	rounds int
-	// leastSpan is shared with the other sides.
-	leastSpan time.Duration
+	floors
 	// uncollected is its ns/op with the collector off.
 	uncollected float64
 	// kept is the bytes that an operation was last seen to retain, and gap a command's wall time less its CPU time.
@@ -62,17 +61,22 @@ func (c *Config) fullFor(cost Cost) float64 {
 	return float64(c.Full) * min(1, mostStretch/cost.Stretch)
 }
 
-// leastSpan is the shortest that the sides' samples should be. After a long set-up, a longer sample costs little more
-// and outlasts the cold caches. It is one for all, since a side whose samples were longer would read faster in every round.
-func (c *Config) leastSpan(costs []Cost) (span time.Duration) {
-	for _, cost := range costs {
-		span = max(span, 3*cost.Setup, time.Duration(cost.leastTimed()*cost.Stretch))
-	}
-	return min(span, c.lengthOf(record.Medium))
+// floors are the least spans of an experiment's calls. They are the same for all sides, whatever each one's
+// calibration read, since a side whose calls were longer would read faster in every round.
+type floors struct {
+	// leastCall keeps timed set-up a small part, as it is under go test. In less it would hide a change in the loop.
+	leastCall time.Duration
+	// leastSample outlasts the cold caches after a long set-up, beside which it costs little more.
+	leastSample time.Duration
 }
 
-// leastTimed is the timed length of which timed set-up is a small part, as it is under go test. In less it would hide a change in the loop.
-func (c Cost) leastTimed() float64 { return 20 * c.Once }
+func (c *Config) floorsOf(costs []Cost) (f floors) {
+	for _, cost := range costs {
+		f.leastCall = max(f.leastCall, time.Duration(20*cost.Once*cost.Stretch))
+		f.leastSample = max(f.leastSample, min(3*cost.Setup, c.lengthOf(record.Medium)))
+	}
+	return f
+}
 
 // garbage is the bytes that n operations allocate.
 func (c Cost) garbage(n int) int64 { return int64(c.Seen.Value(metric.Bytes) * float64(n)) }
@@ -84,7 +88,7 @@ func (c *Config) size(cost Cost, length record.Length) int {
 	}
 	goal := c.fullFor(cost)
 	if length != record.Full {
-		goal = min(max(float64(max(c.lengthOf(length), cost.leastSpan))/cost.Stretch, cost.leastTimed()), goal)
+		goal = min(float64(max(c.lengthOf(length), cost.leastCall, cost.leastSample))/cost.Stretch, goal)
 	}
 	return cost.opsIn(goal)
 }

@@ -13,6 +13,7 @@
 // layout. If that disagrees, the experiment begins again as any other.
 //
 // Samples are never withdrawn. Each carries its regime, and those of the last one are judged.
+// A step to longer samples counts only once those are enough for an interval.
 package experiment
 
 import (
@@ -78,6 +79,8 @@ type Experiment struct {
 	cutShort bool
 	// moved is set once it has left a regime in which it had begun to sample.
 	moved bool
+	// refuted has the regimes that it left because the audit disagreed.
+	refuted []record.Regime
 	// taken counts the offers that were taken in this regime.
 	taken map[Kind]int
 	// uses counts the visits of each regime in each layout, from 1.
@@ -160,6 +163,7 @@ func (e *Experiment) Stop(why string) {
 	}
 	e.stopped = true
 	clear(e.owed)
+	e.settleLength()
 }
 
 // An Offer is what an experiment would do next of one kind.

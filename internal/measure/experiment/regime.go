@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
@@ -41,16 +42,33 @@ func (e *Experiment) lengthen(length record.Length) {
 	}
 }
 
+// settleLength takes back a step to longer samples that there was no time to take. What
+// the audit disagreed with is then unclear, and the other comparisons keep their verdicts.
+func (e *Experiment) settleLength() {
+	g := e.Group
+	for _, left := range slices.Backward(e.refuted) {
+		if left.Audit() != g.Regime().Audit() || !slices.ContainsFunc(e.Sides, func(s *Side) bool { return s.rounds(g.Regime()) < compare.FewestRounds }) {
+			if g.Length != record.Short {
+				g.Note("short samples disagreed with a run of go test's own length, so it was measured on longer ones")
+			}
+			return
+		}
+		g.Length = left.Length
+	}
+}
+
 func (e *Experiment) calibrate(v *Visit) {
 	if e.calibrated = true; e.Commands() {
 		e.calibrateCommands(v)
 		return
 	}
-	span := e.leastSpan(v.costs)
+	shared := e.floorsOf(v.costs)
+	if e.Group.Regime().Quick() {
+		shared.leastSample = 0
+	}
 	for i, s := range v.Sides {
-		if s.cost = v.costs[i]; !e.Group.Regime().Quick() {
-			s.cost.leastSpan = span
-		}
+		v.costs[i].floors = shared
+		s.cost = v.costs[i]
 		s.Leaf.Brief.Store(int64(v.size(s.cost, record.Short) / 4))
 		if s.Entry.IgnoresN = s.cost.ignoresN; s.cost.note != "" {
 			e.Group.Note(s.cost.note)

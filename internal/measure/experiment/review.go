@@ -55,9 +55,8 @@ func (e *Experiment) review() {
 	}
 	audits := table.Audits()
 	if slices.ContainsFunc(audits, func(q compare.Question) bool { return q.Finding == compare.Disagrees }) {
-		if e.lengthen(record.Lengths[slices.Index(record.Lengths, e.Group.Length)+1]); e.Group.Length != record.Short {
-			e.Group.Note("short samples disagreed with a run of go test's own length, so it was measured on longer ones")
-		}
+		e.refuted = append(e.refuted, e.Group.Regime())
+		e.lengthen(record.Lengths[slices.Index(record.Lengths, e.Group.Length)+1])
 		e.restart()
 		return
 	}

@@ -162,7 +162,7 @@ func (v *Visit) Slice() time.Duration {
 	if v.Kind != Sample || v.Regime.Method != record.Shared || v.Regime.Length == record.Full || len(v.Sides) == 1 {
 		return 0
 	}
-	if c := v.costs[0]; v.Regime.Quick() && c.PerOp+c.leastTimed() < float64(2*checkRound) {
+	if c := v.costs[0]; v.Regime.Quick() && c.PerOp+float64(c.leastCall) < float64(2*checkRound) {
 		return 0 // its rounds are the turns
 	}
 	return max(v.lengthOf(v.Regime.Length)/100, 150*time.Microsecond)
@@ -277,15 +277,21 @@ func (v *Visit) request(side, n int) Call {
 	return call
 }
 
-// warmUp makes the call that under go test comes before the measured one, unless that would
-// double a slow sample. Of many rounds, the first is one.
+// warmsUp reports whether the sides get a warm-up: all or none, since the heap that it leaves moves a
+// sample by several percent. They get none if it would double a slow sample. Of many rounds, the first is one.
+func (v *Visit) warmsUp() bool {
+	return v.rounds <= compare.FewestRounds && !slices.ContainsFunc(v.costs, func(c Cost) bool {
+		return c.Fixed > 0 || c.Seen.Window == nil || c.of(1) > 2*v.lengthOf(v.Regime.Length) || c.Seen.Window.Loop && c.Setup > v.Short
+	})
+}
+
+// warmUp makes the call that under go test comes before the measured one.
 func (v *Visit) warmUp(do Do, side, n int) error {
-	c := v.costs[side]
+	if !v.warmsUp() {
+		return nil
+	}
 	if v.Regime.Length == record.Full {
 		n /= 10
-	}
-	if v.rounds > compare.FewestRounds || c.Fixed > 0 || c.Seen.Window == nil || c.of(1) > 2*v.lengthOf(v.Regime.Length) || c.Seen.Window.Loop && c.Setup > v.Short {
-		return nil
 	}
 	call := v.request(side, max(1, n/10))
 	call.Edge, call.Repeats, call.Collect = 0, 0, false
@@ -340,7 +346,7 @@ func (v *Visit) batches() int {
 }
 
 func (v *Visit) batchSize(c Cost) int {
-	return c.opsIn(max(float64(v.Short)/batchesPerLength/c.Stretch, c.leastTimed()))
+	return c.opsIn(float64(max(v.Short/batchesPerLength, c.leastCall)) / c.Stretch)
 }
 
 // alternate has the sides take many brief turns, so that they meet nearly the same machine.

@@ -91,9 +91,13 @@ func (c *Catalog) Add(leaves []*Leaf) {
 }
 
 // escort returns the N with which a benchmark runs in the company of target, or 0 if it does not.
-func (c *Catalog) escort(b Benchmark, target *Leaf, company Company) int {
+// It goes by the most that any peer read, so that the luck of one reading gives no side other company.
+func (c *Catalog) escort(b Benchmark, target *Leaf, company Company, peers []*Catalog) int {
 	const instant, quick = 2 * time.Millisecond, 50 * time.Millisecond
 	cost, known := c.cost[b]
+	for _, peer := range peers {
+		cost = max(cost, peer.cost[b])
+	}
 	leaf, sibling := c.leaves[b], b.top() == target.top()
 	switch _, shunned := c.shunned.Load(b); {
 	case !known || shunned:

@@ -117,7 +117,7 @@ func (s *server) seek(ctx context.Context, leaf *Leaf) bool {
 		case leaf != nil && leaf.isBelow(b):
 			n = 1
 		default:
-			if n = s.spec.Catalog.escort(b, s.last, s.company); n > 0 {
+			if n = s.spec.Catalog.escort(b, s.last, s.company, s.spec.Peers); n > 0 {
 				s.escort = b
 			}
 		}

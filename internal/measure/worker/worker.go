@@ -32,7 +32,10 @@ type Spec struct {
 	Procs int
 	// Catalog has the binary's benchmarks, which may have to run before the one that is asked for.
 	Catalog *Catalog
-	Flags   []string
+	// Peers has the catalogs of the sides that it is compared with.
+	Peers []*Catalog
+
+	Flags []string
 	// Heap readies it for a heap profile.
 	Heap bool
 	// Godebug, if set, goes before the user's own GODEBUG.
