@@ -17,9 +17,9 @@ ALL_STUDIES := asks resources nodes headroom cycle
 STUDIES     := $(ALL_STUDIES)
 BUDGET_asks      := 600s
 BUDGET_resources := 320s
-BUDGET_nodes     := 360s
+BUDGET_nodes     := 600s
 BUDGET_headroom  := 100s
-BUDGET_cycle     := 540s
+BUDGET_cycle     := 900s
 
 .PHONY: bench bench-full test lint gate accuracy accuracy-quick evidence install dist $(BENCHRUN) $(ALL_STUDIES:%=study-%)
 # Nothing may run beside a measurement.

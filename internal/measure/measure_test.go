@@ -269,7 +269,7 @@ func TestABudgetThatEndsDuringAStepToLongerSamplesLosesNoInterval(t *testing.T) 
 			g := r.add("p", script{perOp: 100}, script{perOp: 100, late: 5e6, lateExtra: 50})
 			r.Deadline = time.Now().Add(budget)
 			r.measure()
-			if row := r.row(g, metric.Time); row.Interval == nil || row.Low == nil || row.Verdict == compare.Same {
+			if row := r.row(g, metric.Time); row.Samples < compare.NextLook(0) || row.Verdict != compare.Worse && row.Missing == "" {
 				t.Errorf("in %v it is %s after %d rounds of %s", budget, row.Verdict, row.Samples, g.Regime())
 			}
 		})

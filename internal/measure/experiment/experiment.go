@@ -13,7 +13,7 @@
 // layout. If that disagrees, the experiment begins again as any other.
 //
 // Samples are never withdrawn. Each carries its regime, and those of the last one are judged.
-// A step to longer samples counts only once those are enough for an interval.
+// A step to longer samples counts only once those have had their first look.
 package experiment
 
 import (

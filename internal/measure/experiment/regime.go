@@ -47,13 +47,15 @@ func (e *Experiment) lengthen(length record.Length) {
 func (e *Experiment) settleLength() {
 	g := e.Group
 	for _, left := range slices.Backward(e.refuted) {
-		if left.Audit() != g.Regime().Audit() || !slices.ContainsFunc(e.Sides, func(s *Side) bool { return s.rounds(g.Regime()) < compare.FewestRounds }) {
-			if g.Length != record.Short {
-				g.Note("short samples disagreed with a run of go test's own length, so it was measured on longer ones")
-			}
-			return
+		sameMethod := left.Audit() == g.Regime().Audit()
+		if sameMethod && slices.ContainsFunc(e.Sides, func(s *Side) bool { return s.rounds(g.Regime()) < compare.NextLook(0) }) {
+			g.Length = left.Length
+			continue
 		}
-		g.Length = left.Length
+		if g.Length != record.Short {
+			g.Note("short samples disagreed with a run of go test's own length, so it was measured on longer ones")
+		}
+		return
 	}
 }
 
