@@ -138,17 +138,28 @@ func TestIntervalsCoverTheTruthWhenLayoutsAreUsedAgain(t *testing.T) {
 }
 
 func TestOneSidesSetUpLengthensTheSamplesOfBoth(t *testing.T) {
-	for least, slow := range map[int]script{30_000: {perOp: 1000, setup: 15 * time.Millisecond}, 140_000: {perOp: 1000, once: 1e7}} {
-		simulate(t, 2, func(r *rig) {
-			g := r.add("p", script{perOp: 1000}, slow)
-			r.measure()
-			for i, base := range g.Entries[0].Samples {
-				if head := g.Entries[1].Samples[i]; min(base.N, head.N) < least || math.Abs(float64(base.N)/float64(head.N)-1) > 0.06 {
-					t.Errorf("round %d has %d operations at base and %d at head", i, base.N, head.N)
-				}
+	simulate(t, 2, func(r *rig) {
+		g := r.add("p", script{perOp: 1000}, script{perOp: 1000, setup: 15 * time.Millisecond})
+		r.measure()
+		for i, base := range g.Entries[0].Samples {
+			if head := g.Entries[1].Samples[i]; base.N != head.N || base.N < 30_000 {
+				t.Errorf("round %d has %d operations at base and %d at head", i, base.N, head.N)
 			}
-		})
-	}
+		}
+	})
+}
+
+func TestOneSidesTimedSetUpLengthensTheSamplesOfBoth(t *testing.T) {
+	simulate(t, 2, func(r *rig) {
+		g := r.add("p", script{perOp: 1000}, script{perOp: 1000, once: 1e7})
+		r.measure()
+		for i, base := range g.Entries[0].Samples {
+			// The sides get the same time, of which head's set-up takes a twentieth.
+			if head := g.Entries[1].Samples[i]; min(base.N, head.N) < 140_000 || math.Abs(float64(base.N)/float64(head.N)-1) > 0.06 {
+				t.Errorf("round %d has %d operations at base and %d at head", i, base.N, head.N)
+			}
+		}
+	})
 }
 
 func TestAWarmUpIsForAllSidesOrNone(t *testing.T) {
