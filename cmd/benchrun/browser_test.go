@@ -138,7 +138,7 @@ func followsACauseAndComesBack(page *browsertest.Page) {
 	page.Leave(chromedp.Click(chromedp.ID("back")))
 	page.Holds(filtered + ` && document.querySelector(".why:target")`)
 	page.Leave(chromedp.Click(chromedp.CSS(".flame")))
-	page.Leave(chromedp.Evaluate[chromedp.Void]("history.back()"))
+	page.Back()
 	page.Holds(filtered)
 }
 

@@ -15,10 +15,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
-
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 )
@@ -140,6 +141,20 @@ func (p *Page) Leave(step chromedp.Action[chromedp.Void]) {
 		time.Sleep(20 * time.Millisecond)
 	}
 	p.t.Fatal("the tab never left ", from)
+}
+
+// Back presses the browser's back button. A script that did so could lose its page before it had answered.
+func (p *Page) Back() {
+	p.t.Helper()
+	// chromedp.NavigateBack waits for a load event, which a page from the back/forward cache does not fire.
+	p.Leave(chromedp.Func(func(ctx context.Context, tab *chromedp.Target) error {
+		history, err := cdp.Call(ctx, tab, page.GetNavigationHistory, cdp.Empty{})
+		if err != nil {
+			return err
+		}
+		_, err = cdp.Call(ctx, tab, page.NavigateToHistoryEntry, page.NavigateToHistoryEntryParams{EntryID: history.Entries[history.CurrentIndex-1].ID})
+		return err
+	}))
 }
 
 // Do runs steps, and ends the test if one fails.
