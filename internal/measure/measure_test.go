@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -177,6 +178,25 @@ func TestAWarmUpIsForAllSidesOrNone(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+// Sides whose N differs by 1 count as close, but one that fell short must not be held to its neighbour's.
+func TestAnAuditOfSlowOperationsEnds(t *testing.T) {
+	for _, perOp := range [][]float64{{1.2e9, 0.7e9}, {3.3e9, 0.75e9, 0.6e9, 0.2e9}} {
+		simulate(t, 1, func(r *rig) {
+			r.Folder.Run.Kind = record.Ranking
+			var scripts []script
+			for _, nanos := range perOp {
+				scripts = append(scripts, script{perOp: nanos})
+			}
+			g := r.add("p", scripts...)
+			ctx, cancel := context.WithTimeout(r.t.Context(), 10*time.Minute)
+			defer cancel()
+			if err := r.Measure(ctx, r.jobs); err != nil || g.Stopped != "" {
+				t.Errorf("with operations of %v ns, it stopped since %q: %v", perOp, g.Stopped, err)
+			}
+		})
 	}
 }
 

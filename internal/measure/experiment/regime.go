@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/benchrun/benchrun/internal/compare"
 	"github.com/benchrun/benchrun/internal/measure/worker"
 	"github.com/benchrun/benchrun/internal/metric"
 	"github.com/benchrun/benchrun/internal/record"
@@ -48,7 +47,7 @@ func (e *Experiment) settleLength() {
 	g := e.Group
 	for _, left := range slices.Backward(e.refuted) {
 		sameMethod := left.Audit() == g.Regime().Audit()
-		if sameMethod && slices.ContainsFunc(e.Sides, func(s *Side) bool { return s.rounds(g.Regime()) < compare.NextLook(0) }) {
+		if sameMethod && slices.ContainsFunc(e.Sides, func(s *Side) bool { return s.rounds(g.Regime()) < e.firstLook() }) {
 			g.Length = left.Length
 			continue
 		}

@@ -32,7 +32,7 @@ type Spec struct {
 	Procs int
 	// Catalog has the binary's benchmarks, which may have to run before the one that is asked for.
 	Catalog *Catalog
-	// Peers has the catalogs of the sides that it is compared with.
+	// Peers has the catalogs of all the sides that are compared, its own among them.
 	Peers []*Catalog
 
 	Flags []string
