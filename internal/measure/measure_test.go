@@ -370,6 +370,22 @@ func TestAProfileOfRetainedMemoryIsTakenAgainIfItsCallEndsFirst(t *testing.T) {
 	}
 }
 
+func TestTheTimeToProfileCoversSlowOperationsAndSetUp(t *testing.T) {
+	const cpuTime = 600 * time.Millisecond
+	kinds := []record.ProfileKind{record.CPU, record.Heap}
+	for _, s := range []script{{perOp: 100}, {perOp: 2e9}, {perOp: 100, setup: time.Second}} {
+		simulate(t, 1, func(r *rig) {
+			r.add("p", s, s)
+			r.measure()
+			need, began := r.jobs[0].TimeToProfile(kinds, cpuTime), time.Now()
+			_, err := r.Profile(r.t.Context(), r.jobs[0], kinds, cpuTime)
+			if took := time.Since(began); err != nil || need < took || need > 2*took {
+				t.Errorf("with %v ns and a set-up of %v, it took %v and not %v: %v", s.perOp, s.setup, took, need, err)
+			}
+		})
+	}
+}
+
 func TestOnlyTheTimeThatIsNeededIsReserved(t *testing.T) {
 	for _, need := range []time.Duration{5 * time.Second, 20 * time.Second} {
 		simulate(t, 1, func(r *rig) {

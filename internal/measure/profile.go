@@ -58,6 +58,15 @@ func (e *Engine) Profile(ctx context.Context, job *Job, kinds []record.ProfileKi
 	return captures, workers.Wait()
 }
 
+// TimeToProfile is about how long Profile takes. Each capture makes two calls, and however short it is meant to be, each has its set-up and one operation.
+func (job *Job) TimeToProfile(kinds []record.ProfileKind, cpuTime time.Duration) (sum time.Duration) {
+	captures := time.Duration(len(kinds) + cpuCaptures - 1)
+	for _, s := range job.Sides {
+		sum += cpuTime*3/2 + 2*captures*s.Cost().Least()
+	}
+	return sum
+}
+
 // capture has the hook profile the timed window, or else package testing the whole process.
 func (e *Engine) capture(ctx context.Context, job *Job, s *Side, layout int, c *record.Capture) error {
 	spec, window := e.spec(job, s, layout), s.Cost().Seen.Window

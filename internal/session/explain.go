@@ -128,18 +128,21 @@ func (s *Session) timeToExplain(jobs []*measure.Job) time.Duration {
 	need := time.Second
 	subjects, _ := s.subjects(jobs)
 	for _, sub := range subjects {
-		need += time.Duration(len(sub.job.Sides)) * cpuTime * 3 / 2
+		need += sub.job.TimeToProfile(s.kindsOf(sub), cpuTime)
 	}
 	return need
 }
 
+func (s *Session) kindsOf(sub subject) []record.ProfileKind {
+	if slices.ContainsFunc(sub.table.Rows, retains) {
+		return append(slices.Clip(s.ProfileKinds), record.Kept)
+	}
+	return s.ProfileKinds
+}
+
 func (s *Session) explainOne(ctx context.Context, sub subject) error {
 	g := sub.job.Group
-	kinds := s.ProfileKinds
-	if slices.ContainsFunc(sub.table.Rows, retains) {
-		kinds = append(slices.Clip(kinds), record.Kept)
-	}
-	captures, err := s.engine.Profile(ctx, sub.job, kinds, cpuTime)
+	captures, err := s.engine.Profile(ctx, sub.job, s.kindsOf(sub), cpuTime)
 	if err != nil {
 		return err
 	}

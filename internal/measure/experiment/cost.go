@@ -103,6 +103,9 @@ func (c Cost) opsIn(nanos float64) int {
 	return int(min(max(1, math.Round((nanos-c.Once)/c.PerOp)), mostOps))
 }
 
+// Least is about how long the shortest call takes.
+func (c Cost) Least() time.Duration { return c.of(c.opsIn(0)) }
+
 // of is about how long a call takes.
 func (c Cost) of(n int) time.Duration {
 	return c.Setup + time.Duration(c.Once+float64(n)*c.PerOp*c.Stretch)
