@@ -71,6 +71,26 @@ func TestPublishHoldsOurDesignAgainstEachRowsStrongestRival(t *testing.T) {
 	}
 }
 
+func TestAStudyWithNoProfilesIsNotPublished(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "asks")
+	saveStudy(t, dir, true, map[string][4]float64{"Asks/op=walk": {800, 80, 40, 10}})
+	run, err := record.Load(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	run.Groups[0].Entries[0].Profiles = nil
+	folder, err := record.Create(dir, run)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := folder.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if err := publish(t.TempDir(), "7", []string{dir}); err == nil {
+		t.Error("it was published")
+	}
+}
+
 func TestAFewRowsWithNoIntervalAreNamedAndLeftOut(t *testing.T) {
 	root, dir := t.TempDir(), filepath.Join(t.TempDir(), "asks")
 	whole, starved := [4]float64{800, 80, 40, 10}, [4]float64{800, 0, 40, 40}

@@ -43,8 +43,8 @@ func publish(root, seed string, dirs []string) error {
 		s := study{filepath.Base(dir), dir, compare.Judge(run)}
 		all := s.contests(isAblation)
 		unmeasured := slices.ContainsFunc(s.Tables, func(t *compare.Table) bool { return !racesOurs(t) && !isWhole(t) })
-		if s.Outcome != compare.Pass || unmeasured || 10*len(sized(all)) < 9*len(all) {
-			return fmt.Errorf("%s did not finish, or has too many rows with no interval; see benchrun report %s, and measure it again with make evidence STUDIES=%[1]s", s.name, dir)
+		if s.Outcome != compare.Pass || unmeasured || 10*len(sized(all)) < 9*len(all) || !slices.ContainsFunc(run.Groups, isProfiled) {
+			return fmt.Errorf("%s did not finish, lacks its profiles or has too many rows with no interval; see benchrun report %s, and measure it again with make evidence STUDIES=%[1]s", s.name, dir)
 		}
 		studies = append(studies, s)
 	}
@@ -59,6 +59,10 @@ func publish(root, seed string, dirs []string) error {
 		}
 	}
 	return os.WriteFile(filepath.Join(results, "README.md"), []byte(overview), 0o666)
+}
+
+func isProfiled(g *record.Group) bool {
+	return slices.ContainsFunc(g.Entries, func(e *record.Entry) bool { return len(e.Profiles) > 0 })
 }
 
 // save writes the study as a run folder whose profiles lie under profiles/.
